@@ -1,5 +1,6 @@
 """Pictures and films of frames. None of this needs a display."""
 
+import io
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -50,9 +51,11 @@ def save_shot(path: PathLike, shot: Shot, size: Size = SIZE) -> None:
 
 
 def save_pixels(path: PathLike, pixels: Array) -> None:
-    require_suffix(path, IMAGE_SUFFIXES)
+    sort = "PNG" if require_suffix(path, IMAGE_SUFFIXES) == ".png" else "JPEG"
+    # Encoded in memory: on a full disk, Pillow cuts a JPEG short and says nothing.
+    Image.fromarray(pixels).save(encoded := io.BytesIO(), sort, quality=95)
     with replacing(path) as draft:
-        Image.fromarray(pixels).save(draft, quality=95)
+        draft.write_bytes(encoded.getvalue())
 
 
 def save_video(

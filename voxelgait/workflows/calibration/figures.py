@@ -1,5 +1,6 @@
 """Figures for a paper, as SVG, PDF or PNG."""
 
+import io
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -42,8 +43,10 @@ def _figure(path: PathLike, width: float, height: float) -> Iterator[Figure]:
     with matplotlib.rc_context(STYLE):
         figure = Figure((width, height), layout="constrained")
         yield figure
-        with replacing(path) as draft:
-            figure.savefig(draft)
+        # Drawn in memory: after a failed write, matplotlib's PDF writer raises other errors as it closes.
+        figure.savefig(drawn := io.BytesIO(), format=Path(path).suffix[1:].lower())
+    with replacing(path) as draft:
+        draft.write_bytes(drawn.getvalue())
 
 
 def _legend(figure: Figure) -> None:

@@ -26,6 +26,8 @@ def voxelyze(
     _shapes: Annotated[bool, typer.Option("--computeShapeDescriptors", hidden=True)] = False,
 ) -> None:
     """Run a VXA file, and write the fitness file that evosoro reads."""
+    from voxelgait.io.files import require_apart
+    from voxelgait.io.scenes import source_files
     from voxelgait.io.voxcad import fitness
     from voxelgait.physics.voxel.scene import VoxelScene
 
@@ -33,6 +35,7 @@ def voxelyze(
     if not isinstance(scene, VoxelScene):
         raise FileError(file, "is not a voxel robot.")
     target = out or fitness.fitness_path(scene, file)
+    require_apart([target], source_files(file))
     result = fitness.measure(scene)
     fitness.write_fitness(result, target)
     if show:

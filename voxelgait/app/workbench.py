@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from voxelgait.app.background import Job
+from voxelgait.app.inputs import Inputs
 from voxelgait.app.panel import Panel, panel_class
 from voxelgait.app.running.runner import Runner
 from voxelgait.errors import SceneError, UnknownPath
@@ -39,6 +40,7 @@ class Workbench(QObject):
         super().__init__()
         self.scene = scene
         self.path = path  # where it came from or was last saved
+        self.inputs = Inputs(self)
         self.selection = ""  # a parameter path; empty is the scene itself
         self.pick_id: int | None = None  # set if the selection came from a click in the view
         self.preview_title = ""  # set while the view shows another scene

@@ -4,11 +4,13 @@ import math
 from collections import deque
 from contextlib import suppress
 from datetime import datetime
+from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
 import numpy as np
 
+from voxelgait.errors import FileError
 from voxelgait.hardware.errors import ConnectionLost, RigError
 from voxelgait.hardware.link import TrafficListener
 from voxelgait.hardware.plan import Plan, make_plan, profile_for
@@ -17,8 +19,9 @@ from voxelgait.hardware.profile import RigProfile, load_profile, profile_path
 from voxelgait.hardware.rig import Event, Ping, Rig, Switch
 from voxelgait.hardware.virtual.port import VirtualPort
 from voxelgait.hardware.virtual.robot import VirtualRig
-from voxelgait.io.files import PathLike
-from voxelgait.io.rig_recording import DONE, RigRecording, write_rig_recording
+from voxelgait.io.files import PathLike, require_apart
+from voxelgait.io.rig_recording import DONE, RigRecording, is_rig_recording, write_rig_recording
+from voxelgait.io.scenes import READABLE
 from voxelgait.jobs import Progress
 from voxelgait.physics.scene import Scene
 
@@ -52,12 +55,26 @@ def record(
     """
     profile = profile or default_profile(scene, port)
     run = Run(make_plan(scene, profile, signal), scene.duration if duration is None else duration)
+    if save_to is not None:
+        _require_no_input(save_to)
     try:
         with connect(port, profile, run.plan.scene, run.plan.signal) as rig:
             return run.play(rig, progress)
     finally:
         if save_to is not None and run.began:
             write_rig_recording(save_to, run.recording())
+
+
+def _require_no_input(path: PathLike) -> None:
+    """A scene or profile in memory does not know its file, so any file that could be it is spared."""
+    require_apart([path], [profile_path()])
+    target = Path(path).resolve()
+    if (
+        target.suffix.lower() in READABLE.keys() - {".txt"}
+        and target.is_file()
+        and not is_rig_recording(target)
+    ):
+        raise FileError(path, "is a scene or a profile, which would be lost. Choose another name.")
 
 
 def default_profile(scene: Scene, port: str | VirtualRig) -> RigProfile:

@@ -6,7 +6,7 @@ import secrets
 import shutil
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
@@ -47,6 +47,31 @@ def decode(data: bytes) -> str:
         return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
     except UnicodeDecodeError:
         return data.removeprefix(b"\xef\xbb\xbf").decode("latin-1")
+
+
+def same_file(one: PathLike, other: PathLike) -> bool:
+    """Through links and other spellings, and also for files that do not exist yet."""
+    try:
+        return Path(one).samefile(other)
+    except OSError:
+        return os.path.normcase(os.path.realpath(one)) == os.path.normcase(os.path.realpath(other))
+
+
+def saves_back(output: PathLike, origin: PathLike) -> bool:
+    """Whether an output is the file that its content came from, in the same format."""
+    return same_file(output, origin) and Path(output).suffix.lower() == Path(origin).suffix.lower()
+
+
+def require_apart(outputs: Iterable[PathLike | None], inputs: Iterable[PathLike | None]) -> None:
+    """Refuses a job whose outputs would replace its inputs or each other. Entries of None are skipped."""
+    taken = [(path, "input") for path in inputs if path is not None]
+    for output in (path for path in outputs if path is not None):
+        for other, role in taken:
+            if same_file(output, other):
+                article = "an" if role == "input" else "another"
+                what = f"also {article} {role}" if Path(other) == Path(output) else f"the {role} {other}"
+                raise FileError(output, f"is {what}, which would be lost. Choose another name.")
+        taken.append((output, "output"))
 
 
 @contextmanager

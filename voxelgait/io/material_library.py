@@ -34,6 +34,11 @@ class _Library(Model):
 _OWN: Shelf[Entry] = Shelf("materials.json", SORT, VERSION, _Library)
 
 
+def library_path() -> Path:
+    """The file that holds the user's own materials."""
+    return _OWN.path
+
+
 def entries() -> dict[str, Entry]:
     """Those that ship, then the user's."""
     return _shipped() | _OWN.read()

@@ -45,6 +45,7 @@ class RigRecording:
     synthetic: bool  # made by the virtual rig
     ending: str = DONE  # or why the run was cut short
     started: str = ""  # date and time, in ISO 8601
+    path: Path | None = None  # the file that it was read from
 
     @property
     def label(self) -> str:
@@ -129,6 +130,7 @@ def read_rig_recording(path: PathLike) -> RigRecording:
         synthetic=facts["source"] != MEASURED,
         ending=facts["ending"],
         started=facts.get("started", ""),
+        path=Path(path).absolute(),
     )
 
 

@@ -1,5 +1,6 @@
 """Opening and saving a scene in whichever format its suffix names."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from voxelgait.errors import FileError, SceneError, suggest
@@ -31,12 +32,7 @@ SURFACE_ONLY = "An STL file holds only the surface, in millimetres."
 def load(source: PathLike, *, dialect: str | None = None) -> Scene:
     """Open a file in any readable format, or an example by name. scene.source says what was assumed."""
     _check_dialect(dialect)
-    path = Path(source)
-    if not path.is_file() and not path.suffix:
-        known = example_paths()
-        if str(source) not in known:
-            raise FileError(source, f"is neither a file nor an example. {suggest(str(source), known)}")
-        path = known[str(source)]
+    path = _located(source)
     match path.suffix.lower():
         case ".json":
             return _read_json(path)
@@ -88,6 +84,40 @@ def save(scene: Scene, path: PathLike, *, dialect: str | None = None) -> list[st
     return arrays.write_array(scene, path) if suffix == ".npy" else voxcad.write_scene(scene, path, dialect)
 
 
+def source_files(source: PathLike) -> list[Path]:
+    """The files that load() reads for a source."""
+    path = _located(source)
+    return [path, path.with_name("base.vxa")] if path.suffix.lower() == ".vxd" else [path]
+
+
+def can_save_back(path: Path) -> bool:
+    """Whether saving puts in this file what it held: a scene. A mesh, array or EvoGym world would be lost."""
+    if path.suffix.lower() == ".json":
+        with suppress(FileError):
+            return not _is_evogym(files.parse_json(files.read_text(path), path))
+    return path.suffix.lower() in (".json", ".vxa", ".vxc")
+
+
+def files_to_spare(source: PathLike, target: PathLike) -> list[Path]:
+    """The source's files that saving its scene as `target` must not replace."""
+    read = source_files(source)
+    return read[1:] if files.saves_back(target, source) and can_save_back(read[0]) else read
+
+
+def _located(source: PathLike) -> Path:
+    path = Path(source)
+    if path.is_file() or path.suffix:
+        return path
+    known = example_paths()
+    if str(source) not in known:
+        raise FileError(source, f"is neither a file nor an example. {suggest(str(source), known)}")
+    return known[str(source)]
+
+
+def _is_evogym(data: object) -> bool:
+    return isinstance(data, dict) and "format" not in data and "objects" in data
+
+
 def _check_dialect(dialect: str | None) -> None:
     if dialect and dialect not in DIALECTS:
         raise SceneError(f"There is no dialect '{dialect}'. {suggest(dialect, DIALECTS)}")
@@ -95,7 +125,7 @@ def _check_dialect(dialect: str | None) -> None:
 
 def _read_json(path: Path) -> Scene:
     data = files.parse_json(files.read_text(path), path)
-    if isinstance(data, dict) and "format" not in data and "objects" in data:
+    if _is_evogym(data):
         from voxelgait.io.evogym import scene_from_evogym
 
         return scene_from_evogym(data, path)

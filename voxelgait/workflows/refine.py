@@ -194,6 +194,6 @@ class Refinement:
 
 
 def _fresh_folder(folder: Path) -> Path:
-    if any((folder / name).exists() for name in ("trials.csv", "best.json")):
+    if any(any(folder.glob(name)) for name in ("trials.csv", "best.json", "trial-*.csv")):
         raise FileError(folder, "holds earlier results. Choose another folder.")
     return make_folder(folder)

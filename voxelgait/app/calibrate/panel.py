@@ -20,6 +20,7 @@ from voxelgait.app.widgets.basic import STRETCH, ElidedLabel, Hint, boxed, butto
 from voxelgait.app.widgets.progress import ProgressRow
 from voxelgait.app.workbench import Workbench
 from voxelgait.errors import VoxelgaitError
+from voxelgait.io.files import saves_back
 from voxelgait.io.measured.measurement import Measurement
 from voxelgait.optimize.calibration.result import Calibration
 from voxelgait.physics.voxel.scene import VoxelScene
@@ -156,10 +157,14 @@ class CalibratePanel(Panel):
             dialogs.ask(self, "Calibration", "\n".join(report.report_lines(self.session.calibration)))
 
     def _export_plot(self) -> None:
-        self._export(dialogs.save_path(self, "Export the plot", report.FIGURES, "fit"))
+        self._export(self.bench.inputs.choose_output(self, "Export the plot", report.FIGURES, "fit"))
 
     def _export_report(self) -> None:
-        self._export(dialogs.folder_path(self, "A folder for the report"))
+        if folder := dialogs.folder_path(self, "A folder for the report"):
+            own = self.bench.path  # the calibrated scene may replace the one that it came from
+            outputs = [path for path in report.result_files(folder) if not (own and saves_back(path, own))]
+            if self.bench.inputs.spared_by(outputs):
+                self._export(folder)
 
     def _export(self, path: Path | None) -> None:
         def save(calibration: Calibration) -> None:
@@ -179,6 +184,8 @@ class CalibratePanel(Panel):
         if not crawls:
             self.bench.warn("Open or record a crawl on the rig first.")
         elif folder := dialogs.folder_path(self, "A folder for the tables and figures"):
+            if not self.bench.inputs.spared_by(trials.trial_files(folder)):
+                return
             scenes = [scene] * any(run.scene and run.scene.name == scene.name for run in crawls)
             self.bench.start_job(
                 "Comparing",

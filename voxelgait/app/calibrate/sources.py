@@ -61,7 +61,7 @@ class Sources(QObject):
             )
 
     def open_file(self) -> None:
-        if not (path := dialogs.open_path(self._parent, "Open a measurement", FORMATS)):
+        if not (path := self._bench.inputs.choose(self._parent, "Open a measurement", FORMATS)):
             return
         if is_rig_recording(path):
             self._bench.start_job("Reading", lambda _: read_measurement(path), self.add)
@@ -74,7 +74,7 @@ class Sources(QObject):
         self.add(read_measurement(EXAMPLE))
 
     def open_scene(self) -> None:
-        if path := dialogs.open_path(self._parent, "Compare with a scene", scenes.READABLE):
+        if path := self._bench.inputs.choose(self._parent, "Compare with a scene", scenes.READABLE):
             self._bench.start_job("Reading", lambda _: scenes.load(path), self.simulate)
 
     def simulate(self, scene: Scene) -> None:
@@ -119,7 +119,7 @@ class Sources(QObject):
         entry = self._session.entry
         if not (entry and entry.unsaved):
             self._bench.notify("Only a recording that was just made on the rig needs saving.")
-        elif path := dialogs.save_path(
+        elif path := self._bench.inputs.choose_output(
             self._parent, "Save the recording", {".csv": "Rig recording"}, entry.name
         ):
             try:

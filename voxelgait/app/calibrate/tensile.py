@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from voxelgait.app.background import Job
 from voxelgait.app.calibrate.table_dialog import StressDialog, TableDialog
-from voxelgait.app.widgets import dialogs
 from voxelgait.app.widgets.basic import STRETCH, Label, button, column, row
 from voxelgait.app.widgets.fields import Choice
 from voxelgait.app.widgets.number import NumberField
@@ -105,7 +104,7 @@ class TensileDialog(QDialog):
             self.measured.setData(100 * self._points.strain[within], self._points.stress[within])
 
     def _open(self) -> None:
-        if path := dialogs.open_path(self, "Open a tensile test", FORMATS):
+        if path := self._bench.inputs.choose(self, "Open a tensile test", FORMATS):
             self._start("Reading", lambda _: TableDialog.read(path), lambda read: self._ask(path, *read))
 
     def _ask(self, path: Path, table: Table, sheets: list[str]) -> None:

@@ -65,7 +65,7 @@ def calibrate(
 ) -> None:
     """Fit parameters to measurements. Without --fit, only compare."""
     from voxelgait.io.measured.reading import FORMATS, read_measurement
-    from voxelgait.io.scenes import READABLE
+    from voxelgait.io.scenes import READABLE, source_files
     from voxelgait.workflows.calibration import report
     from voxelgait.workflows.calibration.calibrate import calibrate as run
     from voxelgait.workflows.calibration.setups import wanted_signal
@@ -74,10 +74,14 @@ def calibrate(
     table: dict[str, Any] = {"time_column": time_column, "unit": unit, "time_unit": time_unit, "rate": rate}
     table |= {"track": track, "sheet": sheet, "decimal": decimal, "wanted": wanted_signal(scene, signal)}
 
+    inputs: list[Path] = []
+
     def opened(name: str) -> Any:
         path = Path(name)
         if path.suffix.lower() in READABLE.keys() - FORMATS or not (path.suffix or path.exists()):
+            inputs.extend(source_files(name))
             return open_scene(name)
+        inputs.append(path)
         measurement = read_measurement(path, column, **table)
         for text in measurement.notes if as_json else ():
             note(f"Note: {path.name}: {text}")
@@ -85,9 +89,9 @@ def calibrate(
 
     wanted = dict(map(_fitted, fit or ()))
     seconds = None if span is None else _pair(span, "--span takes FROM:TO", open_ended=True)
-    if out is not None:
-        report.check_destination(out)
     fitted, checked = list(map(opened, data)), list(map(opened, check or ()))
+    if out is not None:
+        report.check_destination(out, inputs, source)
     with progress_bar("Calibrating") as progress:
         options: dict[str, Any] = {"signal": signal, "align": align, "span": seconds, "hold_out": hold_out}
         result = run(scene, fitted, wanted, **options, check=checked, seed=seed, progress=progress)
@@ -112,8 +116,12 @@ def compare(
     as_json: JsonOption = False,
 ) -> None:
     """Set repeated trials of robots beside their simulations."""
+    from voxelgait.io.files import require_apart
+    from voxelgait.io.scenes import source_files
     from voxelgait.workflows.calibration.trials import compare as run
+    from voxelgait.workflows.calibration.trials import trial_files
 
+    require_apart(trial_files(out), [path for source in scene or () for path in source_files(source)])
     scenes = [open_scene(source) for source in scene or ()]
     with progress_bar("Comparing") as progress:
         robots = run(recordings, out, scenes=scenes, progress=progress)
@@ -147,13 +155,14 @@ def tensile(
     as_json: JsonOption = False,
 ) -> None:
     """Pull a simulated specimen of a material, or fit its curve to a measured one."""
-    from voxelgait.io import material_library
+    from voxelgait.io import files, material_library
     from voxelgait.io.measured.measurement import Choices
     from voxelgait.io.measured.table import read_table
     from voxelgait.io.measured.tensile import pick_tensile
     from voxelgait.io.tables import write_csv
     from voxelgait.optimize.calibration.tensile import fit_material, tensile_test
 
+    files.require_apart([out], [data, material_library.library_path()])
     base = material_library.library_material(material)
     result: dict[str, Any] = {}
     if data is None:

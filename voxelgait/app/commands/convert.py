@@ -37,7 +37,7 @@ def convert(
     as_json: JsonOption = False,
 ) -> None:
     """Save a scene in the format that the suffix of OUT names, and say what it loses."""
-    from voxelgait.io import meshes, scenes
+    from voxelgait.io import files, meshes, scenes
 
     from_mesh = Path(source).suffix.lower() in meshes.FORMATS
     if mesh_unit not in METRES:
@@ -46,6 +46,7 @@ def convert(
         raise SceneError("--voxel-size and --mesh-unit are for STL and OBJ files. Use --set voxel_size=...")
     if at is not None and (at != at or target.suffix.lower() != ".stl"):
         raise SceneError("--at takes a time in seconds, and an OUT that ends in .stl.")
+    files.require_apart([target], scenes.files_to_spare(source, target))
 
     if from_mesh:
         scene = prepared(meshes.read_mesh(source, voxel_size, METRES[mesh_unit]), settings)

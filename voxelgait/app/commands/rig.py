@@ -121,12 +121,15 @@ def push(
     """Play a scene's gait and record the sensor. Ctrl-C stops the rig."""
     from voxelgait.hardware import runs
     from voxelgait.hardware.plan import make_plan
+    from voxelgait.io.files import require_apart
     from voxelgait.io.rig_recording import DONE
+    from voxelgait.io.scenes import source_files
     from voxelgait.workflows.rehearse import describe_conversion
 
     scene, chosen = open_scene(source, dialect, settings), _port(port, virtual, seed)
     rig_profile = _profile(profile_file) or runs.default_profile(scene, chosen)
     plan = make_plan(scene, rig_profile)
+    require_apart([trace], [*source_files(source), profile_file])
     _require_writable(trace)
     for warning in plan.warnings:
         note(f"Warning: {warning}")

@@ -68,6 +68,8 @@ def simulate(
     """Run a scene without a window."""
     import numpy as np
 
+    from voxelgait.io.files import require_apart
+    from voxelgait.io.scenes import source_files
     from voxelgait.io.tables import write_trace
     from voxelgait.physics.runs import sample_times
     from voxelgait.render.camera import VIEWS
@@ -85,6 +87,7 @@ def simulate(
     for wanted, known, sort in ((view, VIEWS, "view"), (colour_by, ["", *scene.fields()], "field")):
         if wanted not in known:
             raise SceneError(f"There is no {sort} '{wanted}'. {suggest(wanted, filter(None, known))}")
+    require_apart((trace, image, video, filmstrip), source_files(source))
     for path in filter(None, (trace, image, video, filmstrip)):
         if not path.parent.is_dir():
             raise FileError(path, "cannot be written: its folder does not exist.")

@@ -10,7 +10,6 @@ from PySide6.QtGui import QShowEvent
 from voxelgait.app.panel import Panel
 from voxelgait.app.plots.signals import SignalList
 from voxelgait.app.theme import theme
-from voxelgait.app.widgets import dialogs
 from voxelgait.app.widgets.basic import STRETCH, Hint, column, icon_button, row
 from voxelgait.app.widgets.plot import Plot
 from voxelgait.app.workbench import Workbench
@@ -101,7 +100,9 @@ class PlotsPanel(Panel):
 
     def export(self) -> None:
         trace = self.bench.run.trace()
-        if path := dialogs.save_path(self, "Export signals", {".csv": "Table in SI units"}, "signals.csv"):
+        if path := self.bench.inputs.choose_output(
+            self, "Export signals", {".csv": "Table in SI units"}, "signals.csv"
+        ):
             try:
                 write_trace(path, trace)
             except VoxelgaitError as error:

@@ -67,7 +67,9 @@ class Pusher(QObject):
             return
         recording = self.run.recording()
         name = "synthetic-run.csv" if recording.synthetic else "run.csv"
-        if path := dialogs.save_path(self._widget, "Save recording", {".csv": "Rig recording"}, name):
+        if path := self._bench.inputs.choose_output(
+            self._widget, "Save recording", {".csv": "Rig recording"}, name
+        ):
             try:
                 write_rig_recording(path, recording)
             except VoxelgaitError as error:

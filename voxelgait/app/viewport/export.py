@@ -7,7 +7,6 @@ from pathlib import Path
 from PySide6.QtWidgets import QDialog, QFormLayout
 
 from voxelgait.app.viewport.widget import Viewport
-from voxelgait.app.widgets import dialogs
 from voxelgait.app.widgets.basic import STRETCH, Label, button, column, row
 from voxelgait.app.widgets.fields import Choice, Switch
 from voxelgait.app.widgets.number import NumberField
@@ -102,7 +101,7 @@ def export_dialog(bench: Workbench, view: Viewport) -> None:
     if dialog.exec():
         title, suffix = SORTS[dialog.sort.value()]
         name = unused_key(bench.run.scene.name, ())
-        if path := dialogs.save_path(view, "Export", {suffix: title.partition(" (")[0]}, name):
+        if path := bench.inputs.choose_output(view, "Export", {suffix: title.partition(" (")[0]}, name):
             bench.start_job(
                 f"Exporting {path.name}", dialog.work(path), lambda _: bench.notify(f"Saved {path}.")
             )

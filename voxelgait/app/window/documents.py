@@ -82,13 +82,15 @@ class Documents(QObject):
 
     def save_as(self) -> bool:
         finish_typing()
-        path = dialogs.save_path(self._window, "Save as", scenes.WRITABLE, f"{self._stem()}.json")
+        opened, name = self._bench.path, f"{self._stem()}.json"
+        origin = opened if opened and scenes.can_save_back(opened) else None
+        path = self._bench.inputs.choose_output(self._window, "Save as", scenes.WRITABLE, name, origin)
         return path is not None and self._write(path)
 
     def save_recording(self) -> None:
         run = self._bench.run
         taken = recording.Recording(run.ran, tuple(run.film.frames), run.trace())
-        if path := dialogs.save_path(
+        if path := self._bench.inputs.choose_output(
             self._window, "Save the run", RECORDING, self._stem() + recording.SUFFIX
         ):
             self._bench.start_job(

@@ -32,6 +32,7 @@ class Measurement:
     synthetic: bool = False  # simulated, not measured
     scene: Scene | None = None  # what a rig recording played
     signal: str | None = None  # what it measures, if it says
+    path: Path | None = None  # the file that it was read from
 
     def __post_init__(self) -> None:
         times, values = np.asarray(self.times, float), np.asarray(self.values, float)
@@ -90,7 +91,8 @@ def pick_measurement(
         notes.append("The clock does not start near 0, so time is counted from the first row.")
         times = times - first
     name = f"{Path(table.path).name}: {column.name or f'column {column.number}'}"
-    return Measurement(times, values, name, unit.si, tuple(notes), synthetic=table.synthetic)
+    path = Path(table.path).absolute()
+    return Measurement(times, values, name, unit.si, tuple(notes), synthetic=table.synthetic, path=path)
 
 
 def likely_time_columns(table: Table) -> list[Column]:

@@ -59,4 +59,5 @@ def from_recording(recording: RigRecording, name: str = "") -> Measurement:
         recording.synthetic,
         recording.scene,
         recording.signal,
+        recording.path,
     )

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from voxelgait.io import files
 from voxelgait.io.files import PathLike, make_folder
 from voxelgait.io.measured import units
 from voxelgait.io.rig_recording import travel_per_cycle
-from voxelgait.io.scenes import WRITABLE, save
+from voxelgait.io.scenes import WRITABLE, files_to_spare, save
 from voxelgait.io.tables import write_csv
 from voxelgait.optimize.calibration.comparison import Comparison, Errors
 from voxelgait.optimize.calibration.result import Calibration, Estimate, Outcome
@@ -21,6 +21,7 @@ from voxelgait.physics.scene import Scene
 from voxelgait.physics.voxel.scene import VoxelScene
 
 FIGURES = {".svg": "SVG figure", ".pdf": "PDF figure", ".png": "PNG image"}
+REPORT_FILES = ("scene.json", "curves.csv", "fit.svg", "fit.pdf", "report.md")
 
 
 def shown_unit(comparison: Comparison) -> tuple[str, float]:
@@ -157,8 +158,20 @@ def summary(calibration: Calibration) -> dict[str, Any]:
     }
 
 
-def check_destination(path: PathLike) -> None:
-    """Before a long fit, rather than after it."""
+def result_files(path: PathLike) -> list[Path]:
+    """All that save_result() writes for this path."""
+    return [Path(path, name) for name in REPORT_FILES] if _is_folder(Path(path)) else [Path(path)]
+
+
+def check_destination(
+    path: PathLike, inputs: Iterable[PathLike | None] = (), source: PathLike | None = None
+) -> None:
+    """Before a long fit, rather than after it. Only the calibrated scene may replace its `source`."""
+    outputs = result_files(path)
+    files.require_apart(outputs, inputs)
+    if source is not None:
+        for output in outputs:
+            files.require_apart([output], files_to_spare(source, output))
     target = Path(path)
     if not _is_folder(target):
         if target.suffix.lower() not in (known := [*WRITABLE, *FIGURES]):
@@ -171,7 +184,8 @@ def check_destination(path: PathLike) -> None:
 
 def save_result(path: PathLike, calibration: Calibration) -> list[str]:
     """The calibrated scene, a figure or a whole report, as the name says. Returns what the scene loses."""
-    check_destination(path)
+    outcomes = calibration.outcomes + calibration.checks
+    check_destination(path, [each.after.experiment.measurement.path for each in outcomes])
     if _is_folder(Path(path)):
         write_report(path, calibration)
     elif Path(path).suffix.lower() in WRITABLE:
@@ -193,17 +207,17 @@ def _save_figure(path: PathLike, calibration: Calibration) -> None:
 
 def write_report(folder: PathLike, calibration: Calibration) -> None:
     """report.md with its figure, the curves as CSV, and the calibrated scene."""
-    folder = make_folder(folder)
-    save(calibration.scene, folder / "scene.json")
+    scene, curves, *figures, summary = (make_folder(folder) / name for name in REPORT_FILES)
+    save(calibration.scene, scene)
     outcomes = calibration.outcomes + calibration.checks
     header = ["recording", "t", "measured", "before", "after", "residual", "outlier", "held_out"]
     write_csv(
-        folder / "curves.csv",
+        curves,
         header,
         (row for each in outcomes for row in _rows(each, each in calibration.checks)),
     )
-    for name in ("fit.svg", "fit.pdf"):
-        _save_figure(folder / name, calibration)
+    for figure in figures:
+        _save_figure(figure, calibration)
     text = [
         f"# Calibration of {_escaped(calibration.scene.name)}",
         "",
@@ -212,7 +226,7 @@ def write_report(folder: PathLike, calibration: Calibration) -> None:
     for line in report_lines(calibration):
         text += [f"- {_escaped(line[2:])}"] if line.startswith("- ") else ["", f"## {_escaped(line)}", ""]
     text += ["", f"Made by voxelgait {__version__}. curves.csv holds the curves in SI units."]
-    files.write_text(folder / "report.md", "\n".join(text) + "\n")
+    files.write_text(summary, "\n".join(text) + "\n")
 
 
 def _rows(outcome: Outcome, is_check: bool) -> Iterator[tuple[object, ...]]:

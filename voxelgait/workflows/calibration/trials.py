@@ -25,6 +25,8 @@ from voxelgait.workflows.calibration.report import FIGURES
 from voxelgait.workflows.calibration.setups import make_experiment
 
 START_SAMPLES = 5
+TRAVEL_FILES = ("travel.csv", "travel.tex", "travel.svg", "travel.pdf")
+CURVE_FILES = ("trials.svg", "trials.pdf")
 _LATEX = {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -80,7 +82,9 @@ def compare(
     """
     progress = progress or Progress()
     groups: dict[Any, list[Measurement]] = {}
-    for trial in map(_as_trial, recordings):
+    given = list(map(_as_trial, recordings))
+    files.require_apart(trial_files(out), [trial.path for trial in given])
+    for trial in given:
         played: Any = trial.scene
         same = played.name, played.voxels, played.gait.model_dump_json(), trial.signal, trial.synthetic
         groups.setdefault(
@@ -131,6 +135,11 @@ def _robot(name: str, trials: list[Measurement], scene: Scene | None, progress: 
     return RobotTrials(name, longest.synthetic, tuple(travels), simulated, tuple(comparisons))
 
 
+def trial_files(out: PathLike | None) -> list[Path]:
+    """All that compare() could write for this `out`."""
+    return [] if out is None else [Path(out), *(Path(out, name) for name in TRAVEL_FILES + CURVE_FILES)]
+
+
 def write_trials(out: PathLike, robots: Sequence[RobotTrials]) -> None:
     from voxelgait.workflows.calibration import figures
 
@@ -150,9 +159,9 @@ def write_trials(out: PathLike, robots: Sequence[RobotTrials]) -> None:
         raise FileError(out, "should be a folder, or end in .csv, .tex, .svg, .pdf or .png.")
     else:
         folder = make_folder(out)
-        for name in ("travel.csv", "travel.tex", "travel.svg", "travel.pdf"):
+        for name in TRAVEL_FILES:
             write_trials(folder / name, robots)
-        for name in ("trials.svg", "trials.pdf"):
+        for name in CURVE_FILES:
             figures.save_trials_figure(folder / name, robots)
 
 

@@ -1,5 +1,6 @@
 """The Path tab: the waypoints as a table, which can be typed in, read from a file and saved."""
 
+import pathlib
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
@@ -98,6 +99,7 @@ class RoutePanel(LivePanel):
         super().__init__(bench)
         self.waypoints, self.table = WaypointTable(bench), QTableView()
         self._shown: object = None
+        self._file: pathlib.Path | None = None  # that the waypoints were read from
         self.table.setModel(self.waypoints)
         self.table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
@@ -144,7 +146,7 @@ class RoutePanel(LivePanel):
     def read(self) -> None:
         from voxelgait.io.waypoints import read_waypoints
 
-        if not (path := dialogs.open_path(self, "Read waypoints", READABLE)):
+        if not (path := self.bench.inputs.choose(self, "Read waypoints", READABLE)):
             return
         try:
             waypoints, notes = read_waypoints(path)
@@ -152,6 +154,7 @@ class RoutePanel(LivePanel):
         except VoxelgaitError as error:
             self.bench.report(error)
             return
+        self._file = path
         done = f"Read {len(waypoints):,} waypoints from {path.name}."
         self.bench.notify(done)
         if notes:
@@ -160,7 +163,9 @@ class RoutePanel(LivePanel):
     def save(self) -> None:
         from voxelgait.io.waypoints import write_waypoints
 
-        if path := dialogs.save_path(self, "Save waypoints", {".csv": READABLE[".csv"]}, "waypoints.csv"):
+        if path := self.bench.inputs.choose_output(
+            self, "Save waypoints", {".csv": READABLE[".csv"]}, "waypoints.csv", self._file
+        ):
             try:
                 write_waypoints(path, self.bench.scene.get("waypoints"))
             except VoxelgaitError as error:

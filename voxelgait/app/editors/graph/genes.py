@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QMenu
 
 from voxelgait.app.editors.graph.source import GeneSource, explain
 from voxelgait.app.editors.nodes.live import LivePanel
-from voxelgait.app.widgets import dialogs
 from voxelgait.app.widgets.basic import STRETCH, Label, boxed, button, column, icon_button, row, tooltip
 from voxelgait.app.workbench import Workbench
 from voxelgait.errors import VoxelgaitError
@@ -118,18 +117,19 @@ class GenePanel(LivePanel):
             self.bench.run.play()
 
     def load(self) -> None:
-        if path := dialogs.open_path(self, "Load genes", FORMATS):
+        if path := self.bench.inputs.choose(self, "Load genes", FORMATS):
             self._read(path)
 
     def reload(self) -> None:
         """For those who write genes in an editor of their own."""
-        path = self.file or dialogs.open_path(self, "Load genes", FORMATS)
+        path = self.file or self.bench.inputs.choose(self, "Load genes", FORMATS)
         if path and self._read(path):
             self.regrow()
 
     def save(self) -> None:
         self.take()
-        if path := dialogs.save_path(self, "Save the genes", FORMATS, self.file.name if self.file else ""):
+        name = self.file.name if self.file else ""
+        if path := self.bench.inputs.choose_output(self, "Save the genes", FORMATS, name, self.file):
             try:
                 files.write_text(path, self.bench.scene.get("genes"))
             except VoxelgaitError as error:

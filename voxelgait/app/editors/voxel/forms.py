@@ -9,7 +9,7 @@ from voxelgait.app.background import Job
 from voxelgait.app.editors.voxel.kit import Kit
 from voxelgait.app.editors.voxel.selection import Selection
 from voxelgait.app.viewport import Viewport
-from voxelgait.app.widgets import dialogs, units
+from voxelgait.app.widgets import units
 from voxelgait.app.widgets.basic import STRETCH, Label, boxed, button, column, row
 from voxelgait.app.widgets.fields import Choice
 from voxelgait.app.widgets.number import NumberField
@@ -169,14 +169,14 @@ def import_mesh(kit: Kit, selection: Selection) -> None:
         if clip := MeshDialog(kit, path, extent).chosen():
             selection.insert(clip, "Import mesh")
 
-    if path := dialogs.open_path(kit.view, "Import a mesh", meshes.FORMATS):
+    if path := kit.bench.inputs.choose(kit.view, "Import a mesh", meshes.FORMATS):
         kit.bench.start_job(f"Reading {path.name}", lambda _: meshes.mesh_extent(path), choose)
 
 
 def export_surface(kit: Kit) -> None:
     """As the view shows it: at rest, or deformed."""
     frame = kit.bench.run.frame
-    if path := dialogs.save_path(
+    if path := kit.bench.inputs.choose_output(
         kit.view, "Export the surface", {".stl": "STL mesh, in millimetres"}, "surface"
     ):
         kit.bench.start_job(

@@ -78,7 +78,7 @@ class MaterialsPanel(QWidget):
     def import_palette(self) -> None:
         from voxelgait.io import scenes, voxcad
 
-        if not (path := dialogs.open_path(self, "Import a palette", PALETTES)):
+        if not (path := self._kit.bench.inputs.choose(self, "Import a palette", PALETTES)):
             return
         try:
             materials = (

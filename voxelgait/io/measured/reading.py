@@ -6,7 +6,7 @@ import numpy as np
 
 from voxelgait.errors import FileError, VoxelgaitError
 from voxelgait.io.files import PathLike
-from voxelgait.io.measured.measurement import Choices, Measurement, pick_measurement
+from voxelgait.io.measured.measurement import FEWEST_SAMPLES, Choices, Measurement, pick_measurement
 from voxelgait.io.measured.table import read_table
 from voxelgait.io.rig_recording import DONE, RigRecording, is_rig_recording, read_rig_recording
 
@@ -47,6 +47,8 @@ def read_measurement(
 
 def from_recording(recording: RigRecording, name: str = "") -> Measurement:
     name = name or recording.scene.name
+    if recording.ending != DONE and len(recording.times) < FEWEST_SAMPLES:
+        raise VoxelgaitError(f"{name}: the run ended before it had measured anything: {recording.ending}.")
     if np.isnan(recording.ranges).all():
         raise VoxelgaitError(f"{name}: the sensor heard no echo.")
     notes = () if recording.ending == DONE else (f"The run ended early: {recording.ending}.",)

@@ -124,7 +124,8 @@ def _robot(name: str, trials: list[Measurement], scene: Scene | None, progress: 
     comparisons, travels = [], []
     for trial in trials:
         if math.isnan(travel := travel_per_cycle(trial.times, trial.values, period)):
-            raise VoxelgaitError(f"{trial.name} is too short to give a travel: it takes more than one cycle.")
+            fault = f"{trial.name} is too short to give a travel: it takes more than one cycle."
+            raise VoxelgaitError(" ".join([fault, *trial.notes]))
         found = lay_over(replace(whole, measurement=trial), trace)
         # Aligned where they start, so that the curves show how they part.
         gap = float(np.median(found.residuals[:START_SAMPLES]))

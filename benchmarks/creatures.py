@@ -14,8 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from voxelgait import load
-from voxelgait.physics.graph.creature import NODE_RADIUS
-from voxelgait.physics.graph.scene import GraphScene
+from voxelgait.physics.graph.scene import NODE_RADIUS, GraphScene
 from voxelgait.physics.graph.simulation import GraphSimulation
 from voxelgait.physics.simulation import Action
 

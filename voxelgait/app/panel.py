@@ -1,28 +1,15 @@
-"""The tabs along the bottom of the window."""
-
-from importlib import import_module
-from typing import TYPE_CHECKING
+"""What each tab along the bottom of the window has in common."""
 
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
-if TYPE_CHECKING:
-    from voxelgait.app.workbench import Workbench
-
-# A panel's name is also its folder, whose panel.py holds the class. Then come its title and icon.
-PANELS = {
-    "plots": ("PlotsPanel", "Plots", "chart-line"),
-    "gait": ("GaitPanel", "Gait", "chart-timeline"),
-    "evolve": ("EvolvePanel", "Evolve", "dna"),
-    "calibrate": ("CalibratePanel", "Calibrate", "tune-vertical"),
-    "rig": ("RigPanel", "Rig console", "console-line"),
-}
+from voxelgait.app.workbench import Workbench
 
 
 class Panel(QWidget):
     """Built when first asked for, by Workbench.panel(). It must fit in 1280 by 230 pixels."""
 
-    def __init__(self, bench: "Workbench") -> None:
+    def __init__(self, bench: Workbench) -> None:
         super().__init__()
         self.bench = bench
 
@@ -43,7 +30,3 @@ class Panel(QWidget):
 
     def shutdown(self) -> None:
         """The window is closing, perhaps by Ctrl-C. Ask nothing."""
-
-
-def panel_class(name: str) -> type[Panel]:
-    return getattr(import_module(f"voxelgait.app.{name}.panel"), PANELS[name][0])

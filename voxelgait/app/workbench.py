@@ -9,7 +9,7 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from voxelgait.app.background import Job
 from voxelgait.app.inputs import Inputs
-from voxelgait.app.panel import Panel, panel_class
+from voxelgait.app.panels import panel_class
 from voxelgait.app.running.runner import Runner
 from voxelgait.errors import SceneError, UnknownPath
 from voxelgait.jobs import Progress
@@ -49,7 +49,7 @@ class Workbench(QObject):
         self.run.failed.connect(self.error)
         self.run.noted.connect(self.notify)
         self.jobs: list[Job] = []
-        self.panels: dict[str, Panel] = {}
+        self.panels: dict[str, Any] = {}  # those built so far
 
     # The document
 

@@ -3,7 +3,9 @@
 from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Self
+from functools import cache
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 from voxelgait.physics import paths
 from voxelgait.physics.frame import Frame, Part
@@ -11,6 +13,8 @@ from voxelgait.physics.model import Model, parameter
 
 if TYPE_CHECKING:
     from voxelgait.physics.simulation import Simulation
+
+LONGEST_DURATION = 1e7  # s
 
 
 class Source(Model):
@@ -41,13 +45,30 @@ class Remark:
     blocks_run: bool = False
 
 
+@dataclass(frozen=True)
+class Scatter:
+    """Parameters that differ from one real robot or floor to the next, all by the same factor."""
+
+    cause: Literal["strength", "lag", "friction"]
+    paths: tuple[str, ...]
+
+
+Bounds = tuple[float, float]
+_named = cache(resolve_name)
+
+
 class Scene(Model):
     """A robot, its world, its controller and its probes, as immutable data in SI units."""
+
+    # The kind's Behaviour, as "module:class": by name, so that data imports nothing that uses it.
+    behaviour: ClassVar[str] = ""
 
     kind: str = parameter(hidden=True)
     name: str = parameter("Untitled", help="Shown in the window and in reports.", max_length=200)
     about: str = parameter("", help="A line on what the scene shows.", advanced=True, max_length=2000)
-    duration: float = parameter(10.0, "s", "How long a run lasts unless told otherwise.", gt=0, le=1e7)
+    duration: float = parameter(
+        10.0, "s", "How long a run lasts unless told otherwise.", gt=0, le=LONGEST_DURATION
+    )
     source: Source = parameter(Source(), hidden=True)
 
     def get(self, path: str) -> Any:
@@ -81,21 +102,21 @@ class Scene(Model):
         return self.simulator()(self, seed, threads)
 
     @classmethod
-    @abstractmethod
     def simulator(cls) -> "type[Simulation[Any]]":
-        """Imported on demand: compilers and engines are slow to load."""
+        """The class that simulates this kind."""
+        return _named(cls.behaviour).simulator()
 
-    @abstractmethod
     def frame(self, field: str = "") -> Frame:
         """The scene at rest, for editing. Quick, and needs no compiled code."""
+        return self._behaviour().frame(field)
 
     def fields(self) -> dict[str, Signal]:
         """The quantities that a frame can be coloured by."""
-        return {}
+        return self._behaviour().fields() if self.behaviour else {}
 
-    @abstractmethod
     def part(self, pick_id: int) -> Part | None:
         """What a pick id of this scene's frames stands for."""
+        return self._behaviour().part(pick_id)
 
     @abstractmethod
     def summary(self) -> str:
@@ -106,7 +127,8 @@ class Scene(Model):
         return {}
 
     def remarks(self) -> list[Remark]:
-        return []
+        """What to know before a run."""
+        return self._behaviour().remarks() if self.behaviour else []
 
     def actuators(self) -> dict[str, str]:
         """What a motor neuron can drive, as key and label."""
@@ -120,13 +142,37 @@ class Scene(Model):
         """The parameters that evolution searches by default, with their bounds."""
         return {}
 
+    def playable_bounds(self, bounds: dict[str, Bounds]) -> dict[str, Bounds]:
+        """A search's bounds, narrowed to what the hardware can play. Raises SceneError if nothing is left."""
+        return bounds
+
+    def playing_faults(self) -> list[str]:
+        """Why the hardware cannot play this scene's controller, if it cannot."""
+        return []
+
+    def even_wave(self, backwards: bool = False) -> dict[str, float]:
+        """The overrides that send one wave along its channels: the gait that one would try first, if any."""
+        return {}
+
+    def scatter(self) -> list[Scatter]:
+        """What a robust gait must bear. A seed's draws follow this order, so saved runs depend on it."""
+        return []
+
+    def in_force(self, path: str) -> Any:
+        """The value at a path, or the one that it falls back on while it is unset."""
+        return self.get(path)
+
+    def idle_time(self) -> float:
+        """The seconds that pass before its controller starts."""
+        return 0.0
+
     def sped_up(self, factor: float) -> Self | None:
         """The same robot with its controller that much faster, where that roughly keeps its motion."""
         return None
 
     def time_step(self) -> float | None:
         """The step that a simulation would take, if it follows from the scene's other values."""
-        return None
+        return self._behaviour().time_step() if self.behaviour else None
 
     def with_time_step(self, step: float) -> Self:
         """Pinned to one step, so that a fit sees a smooth response to its parameters."""
@@ -135,3 +181,6 @@ class Scene(Model):
     def static(self) -> Self | None:
         """A scene whose run finishes in this one's static equilibrium, if the kind can solve for it."""
         return None
+
+    def _behaviour(self) -> Any:
+        return _named(self.behaviour)(self)

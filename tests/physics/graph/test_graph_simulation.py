@@ -7,9 +7,8 @@ import pytest
 
 from voxelgait import load, simulate_batch
 from voxelgait.errors import BlewUp, SceneError
-from voxelgait.physics.graph.creature import NODE_RADIUS
 from voxelgait.physics.graph.drawing import GOAL_ID
-from voxelgait.physics.graph.scene import GraphScene
+from voxelgait.physics.graph.scene import NODE_RADIUS, GraphScene
 from voxelgait.physics.simulation import Action, Level, Pull
 
 

@@ -2,25 +2,37 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QKeyEvent
 
 from voxelgait.physics.frame import Array
-from voxelgait.render.camera import Ray
-from voxelgait.render.picking import Hit
+from voxelgait.render.camera import Camera, Ray
+from voxelgait.render.picking import Hit, PickMap
 
-if TYPE_CHECKING:
-    from voxelgait.app.viewport.widget import Viewport
+
+class View(Protocol):
+    """What a pointer asks of the view that it is in."""
+
+    @property
+    def camera(self) -> Camera: ...
+
+    def pick(self, position: QPointF) -> Hit | None: ...
+
+    def pick_map(self) -> PickMap | None: ...
+
+    def ray(self, position: QPointF) -> Ray: ...
+
+    def height(self) -> int: ...
 
 
 @dataclass(frozen=True)
 class Pointer:
     """The mouse at one moment."""
 
-    view: "Viewport"
+    view: View
     position: QPointF
     shift: bool = False
     control: bool = False

@@ -68,7 +68,9 @@ class MainWindow(QMainWindow):
         self._down = _splitter(Qt.Orientation.Vertical, self._across, self.bottom_tabs, grows=0)
         self.setCentralWidget(self._down)
         self.setStatusBar(StatusBar(bench))
-        self.menus = Menus(self)
+        self.menus = Menus(self, bench, self.documents, self.stage)
+        self.menus.panels_toggled.connect(self.show_panels)
+        self.menus.layout_reset.connect(self.reset_layout)
 
         self._editor_parts: list[Any] = []
         self._across.splitterMoved.connect(self._remember_sides)

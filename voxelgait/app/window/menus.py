@@ -2,34 +2,38 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, QSize
+from PySide6.QtCore import QObject, QSize, Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QWidget
+from PySide6.QtWidgets import QMainWindow, QMenu, QSizePolicy, QToolBar, QWidget
 
 from voxelgait.app.editors.base import Editor
-from voxelgait.app.panel import PANELS
+from voxelgait.app.panels import PANELS
 from voxelgait.app.settings import settings
 from voxelgait.app.theme import theme
 from voxelgait.app.viewport.actions import view_actions
 from voxelgait.app.widgets.basic import STRETCH, action, boxed, menu_text, row, tooltip
 from voxelgait.app.window import help
+from voxelgait.app.window.documents import Documents
 from voxelgait.app.window.gallery import KIND_TITLES, Gallery
+from voxelgait.app.window.stage import Stage
 from voxelgait.app.window.transport import Transport
+from voxelgait.app.workbench import Workbench
 from voxelgait.physics.kinds import KINDS
-
-if TYPE_CHECKING:
-    from voxelgait.app.window.main import MainWindow
 
 Entry = QAction | QMenu | None
 
 
 class Menus(QObject):
-    def __init__(self, window: "MainWindow") -> None:
+    panels_toggled = Signal(bool)
+    layout_reset = Signal()
+
+    def __init__(self, window: QMainWindow, bench: Workbench, documents: Documents, stage: Stage) -> None:
         super().__init__(window)
-        self._window, self._bench = window, window.bench
-        bench, documents = window.bench, window.documents
+        self._window = window
+        self._bench = bench
+        self._documents = documents
+        self._stage = stage
         self._menus = {
             name: window.menuBar().addMenu(f"&{name}")
             for name in ("File", "Edit", "View", "Simulate", "Rig", "Help")
@@ -67,7 +71,7 @@ class Menus(QObject):
         self._tools_shown: list[QAction] = []
         self._after_tools = QAction(self)
         self._after_tools.setSeparator(True)
-        self._camera = view_actions(window.viewport)
+        self._camera = view_actions(stage.viewport)
         self._layout = self._layout_actions()
 
         rig = bench.panel("rig")
@@ -87,7 +91,7 @@ class Menus(QObject):
         self._refresh()
 
     def take_editor(self, editor: Editor) -> None:
-        tools = list(self._window.stage.tools.buttons)
+        tools = list(self._stage.tools.buttons)
         opening: list[Entry] = [self._new, self._examples, self._open, self._recent, *editor.file_actions()]
         saving = self._save, self._save_as, None, self._record, self._export, self._signals
         _fill(self._menus["File"], [*opening, None, *saving, None, self._quit])
@@ -108,10 +112,10 @@ class Menus(QObject):
             show = partial(self._bench.show_panel, name)
             tabs.addAction(action(self, f"{title} tab", show, icon=icon, shortcut=f"Alt+{number}"))
         panels = action(self, "Panels", shortcut="Ctrl+L", checked=True)
-        panels.toggled.connect(self._window.show_panels)
+        panels.toggled.connect(self.panels_toggled)
         dark = action(self, "Dark theme", checked=theme.dark)
         dark.toggled.connect(_choose_theme)
-        return [tabs, panels, action(self, "Reset the layout", self._window.reset_layout), dark]
+        return [tabs, panels, action(self, "Reset the layout", lambda: self.layout_reset.emit()), dark]
 
     def _build_toolbar(self, rig_items: list[QAction | QWidget]) -> QToolBar:
         bar = QToolBar()
@@ -147,10 +151,8 @@ class Menus(QObject):
 
     def _list_recent(self) -> None:
         self._recent.clear()
-        for path in self._window.documents.recent():
-            self._recent.addAction(
-                menu_text(str(path)), partial(self._window.documents.open_later, str(path))
-            )
+        for path in self._documents.recent():
+            self._recent.addAction(menu_text(str(path)), partial(self._documents.open_later, str(path)))
         if self._recent.isEmpty():
             self._recent.addAction("Nothing yet").setEnabled(False)
 
@@ -159,13 +161,13 @@ class Menus(QObject):
         name = gallery.chosen() if gallery.exec() else None
         gallery.deleteLater()
         if name:
-            self._window.documents.open_example(name)
+            self._documents.open_example(name)
 
     def _export_view(self) -> None:
         from voxelgait.app.viewport.export import export_dialog
 
         self._bench.run.pause()
-        export_dialog(self._bench, self._window.viewport)
+        export_dialog(self._bench, self._stage.viewport)
 
 
 def _choose_theme(dark: bool) -> None:

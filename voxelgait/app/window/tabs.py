@@ -6,7 +6,8 @@ from PySide6.QtCore import QSettings, QSignalBlocker, QSize, Qt, QTimer
 from PySide6.QtGui import QMouseEvent, QShowEvent
 from PySide6.QtWidgets import QScrollArea, QSlider, QSplitter, QTabWidget, QWidget
 
-from voxelgait.app.panel import PANELS, Panel
+from voxelgait.app.panel import Panel
+from voxelgait.app.panels import PANELS
 from voxelgait.app.running.runner import Runner
 from voxelgait.app.theme import theme
 from voxelgait.app.widgets.basic import Label, boxed, row, tooltip

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -16,10 +16,8 @@ from voxelgait.io.voxcad.leftovers import kept_number
 from voxelgait.io.voxcad.markup import Attributed, document
 from voxelgait.physics.frame import Array
 from voxelgait.physics.voxel.scene import VoxelScene
+from voxelgait.physics.voxel.simulation import VoxelSimulation
 from voxelgait.physics.voxel.surface import Surface
-
-if TYPE_CHECKING:
-    from voxelgait.physics.voxel.simulation import VoxelSimulation
 
 ROOT = "Voxelyze_Sim_Result"
 NOT_COMPUTED = -1
@@ -45,8 +43,7 @@ def fitness_path(scene: VoxelScene, source: PathLike) -> Path:
 
 def measure(scene: VoxelScene) -> dict[str, Any]:
     """Run the scene. The result's blocks by tag, in the form of its dialect's engine."""
-    simulation = scene.simulation(threads=1)  # evosoro runs one process for each robot
-    assert isinstance(simulation, scene.simulator())
+    simulation = VoxelSimulation(scene, threads=1)  # evosoro runs one process for each robot
     run = _LandWaterRun if scene.source.dialect == WATER.name else _VoxcadRun
     return run(simulation).result()
 
@@ -61,7 +58,7 @@ def write_fitness(result: dict[str, Any], path: PathLike) -> None:
 
 
 class _Run:
-    def __init__(self, simulation: "VoxelSimulation") -> None:
+    def __init__(self, simulation: VoxelSimulation) -> None:
         self.simulation, self.scene = simulation, simulation.scene
         self.edge = self.scene.voxel_size
         self.start = min(self.setting("Simulator/StopCondition/InitCmTime"), self.scene.duration)
@@ -129,7 +126,7 @@ class _Trace:
 
 
 class _VoxcadRun(_Run):
-    def __init__(self, simulation: "VoxelSimulation") -> None:
+    def __init__(self, simulation: VoxelSimulation) -> None:
         super().__init__(simulation)
         self.afterlife = self.setting("Simulator/StopCondition/AfterlifeTime")
         self.interval = self.setting("Environment/TimeBetweenTraces")

@@ -1,24 +1,20 @@
 """Turning a scene into the kernel's arrays."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from voxelgait.physics import rotations
 from voxelgait.physics.cable import kinematics, records
 from voxelgait.physics.cable.path import Path
 from voxelgait.physics.cable.records import Model, State
+from voxelgait.physics.cable.scene import CableScene
 from voxelgait.physics.cable.stability import CONTROL_INTERVAL, stable_steps
 from voxelgait.physics.frame import Array
 from voxelgait.physics.records import fill
 
-if TYPE_CHECKING:
-    from voxelgait.physics.cable.scene import CableScene
-
 _ENDS = {"platform": records.ON_PLATFORM, "frame": records.ON_FRAME, "nothing": records.FREE}
 
 
-def build_model(scene: "CableScene", path: Path) -> Model:
+def build_model(scene: CableScene, path: Path) -> Model:
     cables = np.zeros(len(scene.cables), records.CABLE)
     for cable, given in zip(cables, scene.cables.values(), strict=True):
         rope = scene.ropes[given.rope]
@@ -42,7 +38,7 @@ def build_model(scene: "CableScene", path: Path) -> Model:
     return Model(cables, settings, path.times, path.coefficients, *kinematics.planned_tensions(scene, path))
 
 
-def initial_state(scene: "CableScene", path: Path, model: Model) -> State:
+def initial_state(scene: CableScene, path: Path, model: Model) -> State:
     """At rest, with cables that have length to spare hanging in arcs."""
     pose, stiffness = path.poses[0], model.cables["stiffness"]
     geometry, lengths = kinematics.inverse_geometry(scene, pose), kinematics.starting_lengths(scene, path)
@@ -68,7 +64,7 @@ def initial_state(scene: "CableScene", path: Path, model: Model) -> State:
     return State(nodes, lines, platform, clock(scene))
 
 
-def clock(scene: "CableScene") -> Array:
+def clock(scene: CableScene) -> Array:
     stable, made = stable_steps(scene), np.zeros(1, records.CLOCK)
     step = scene.solver.time_step or stable.step
     fill(made, step=step, control_period=max(round(CONTROL_INTERVAL / step), 1))

@@ -1,7 +1,5 @@
 """Frames of a cable robot, and what their pick ids stand for."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from voxelgait.errors import SceneError, suggest
@@ -14,14 +12,12 @@ from voxelgait.physics.cable.kinematics import (
 )
 from voxelgait.physics.cable.path import Path
 from voxelgait.physics.cable.remarks import unholdable
+from voxelgait.physics.cable.scene import CableScene
 from voxelgait.physics.cable.signals import OF_CABLE, OF_PLATFORM
 from voxelgait.physics.frame import Array, Boxes, Cylinders, Frame, Legend, Lines, Part, Shapes, Spheres
 from voxelgait.physics.model import Vector, rgba
 from voxelgait.physics.picks import Picks
 from voxelgait.physics.scene import Signal
-
-if TYPE_CHECKING:
-    from voxelgait.physics.cable.scene import CableScene
 
 PICKS = Picks(("cables", "waypoints"))
 PLATFORM_ID = 1
@@ -35,7 +31,7 @@ _PLATFORM_ALPHA = 150  # the waypoints inside must show
 class Picture:
     """Draws one scene in any state."""
 
-    def __init__(self, scene: "CableScene") -> None:
+    def __init__(self, scene: CableScene) -> None:
         self.scene, self.path = scene, Path(scene)
         self._exits = np.array([cable.exit for cable in scene.cables.values()], float).reshape(-1, 3)
         self._ids = PICKS.ids(scene, "cables")
@@ -156,7 +152,7 @@ class Picture:
         return Lines(starts=points, ends=ends, colours=_colours(FORCE, len(points)), arrows=True)
 
 
-def locate(scene: "CableScene", pick_id: int | None) -> tuple[str, str, str]:
+def locate(scene: CableScene, pick_id: int | None) -> tuple[str, str, str]:
     """The table, key and handle behind an id, such as cables, 1, exit. The platform has only the first."""
     if pick_id == PLATFORM_ID and scene.platform:
         return "platform", "", ""
@@ -167,14 +163,14 @@ def locate(scene: "CableScene", pick_id: int | None) -> tuple[str, str, str]:
     return "", "", ""
 
 
-def pick_id(scene: "CableScene", path: str) -> int:
+def pick_id(scene: CableScene, path: str) -> int:
     if path == "platform":
         return PLATFORM_ID
     entry, _, handle = path.rpartition(".")
     return PICKS.id(scene, entry) + HANDLES[handle] if "." in entry else PICKS.id(scene, path)
 
 
-def part(scene: "CableScene", pick_id: int) -> Part | None:
+def part(scene: CableScene, pick_id: int) -> Part | None:
     table, key, handle = locate(scene, pick_id)
     if table == "platform" and scene.platform:
         return Part(scene.platform.name or "Platform", table, (*OF_PLATFORM, "x", "y", "z"))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,11 +11,9 @@ from voxelgait.physics import rotations
 from voxelgait.physics.cable.kinematics import inverse_geometry
 from voxelgait.physics.cable.parts import Cable, Rope, Waypoint
 from voxelgait.physics.cable.path import Path
+from voxelgait.physics.cable.scene import CableScene
 from voxelgait.physics.frame import Array
 from voxelgait.physics.model import Vector, next_number
-
-if TYPE_CHECKING:
-    from voxelgait.physics.cable.scene import CableScene
 
 Point = Sequence[float] | Array
 LEG_TIME = 5.0  # s, to a waypoint added at the end

@@ -1,16 +1,14 @@
 """The inverse models, which take every cable as straight, and the tensions that hold a pose."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from voxelgait.physics import rotations
 from voxelgait.physics.cable.path import Path
+from voxelgait.physics.cable.scene import CableScene
 from voxelgait.physics.frame import Array
-
-if TYPE_CHECKING:
-    from voxelgait.physics.cable.scene import CableScene
 
 UP = np.array([0.0, 0.0, 1.0])
 _BALANCE_WEIGHT = 1e5  # how much more the balance of forces counts than low tensions
@@ -28,7 +26,7 @@ class Geometry(NamedTuple):
     wrenches: Array
 
 
-def inverse_geometry(scene: "CableScene", poses: ArrayLike) -> Geometry:
+def inverse_geometry(scene: CableScene, poses: ArrayLike) -> Geometry:
     """The cables at poses of the platform: x, y, z, roll, pitch, yaw."""
     pose, cables = np.asarray(poses, float), list(scene.cables.values())
     exits, points = np.array([(c.exit, c.anchor) for c in cables], float).reshape(-1, 2, 3).swapaxes(0, 1)
@@ -51,7 +49,7 @@ def inverse_geometry(scene: "CableScene", poses: ArrayLike) -> Geometry:
 
 
 def distribute_tensions(
-    scene: "CableScene", poses: Array, accelerations: ArrayLike = 0.0
+    scene: CableScene, poses: Array, accelerations: ArrayLike = 0.0
 ) -> tuple[Array, Array]:
     """The least allowed tensions that carry the platform at n poses, and whether they do.
 
@@ -76,7 +74,7 @@ def distribute_tensions(
     return tensions, unbalanced <= 1e-4 * (np.linalg.norm(needed, axis=1) + low) + 1e-9
 
 
-def planned_tensions(scene: "CableScene", path: Path) -> tuple[Array, Array]:
+def planned_tensions(scene: CableScene, path: Path) -> tuple[Array, Array]:
     """Times along the path, and the tensions that the feed-forward expects then; zeros without it."""
     if not (scene.control.feed_forward and scene.platform):
         return np.zeros(1), np.zeros((1, len(scene.cables)))
@@ -84,7 +82,7 @@ def planned_tensions(scene: "CableScene", path: Path) -> tuple[Array, Array]:
     return times, distribute_tensions(scene, path.at(times), path.at(times, 2)[:, :3])[0]
 
 
-def starting_lengths(scene: "CableScene", path: Path) -> Array:
+def starting_lengths(scene: CableScene, path: Path) -> Array:
     """Unstretched. With the feed-forward, cables start at the tensions that it expects."""
     lengths = inverse_geometry(scene, path.poses[0]).lengths
     if scene.control.feed_forward and scene.platform:
@@ -93,7 +91,7 @@ def starting_lengths(scene: "CableScene", path: Path) -> Array:
     return np.array([c.length or own for c, own in zip(scene.cables.values(), lengths, strict=True)], float)
 
 
-def starting_shapes(scene: "CableScene", path: Path) -> Array:
+def starting_shapes(scene: CableScene, path: Path) -> Array:
     """(cables, nodes, 3), from where each leaves its pulley to its anchor."""
     geometry = inverse_geometry(scene, path.poses[0])
     spans = starting_lengths(scene, path) - geometry.wraps

@@ -1,18 +1,14 @@
 """How far the simpler cable levels are from the beam level."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from voxelgait.errors import SceneError
+from voxelgait.physics.cable.scene import CableScene
 from voxelgait.physics.frame import Array
 from voxelgait.physics.runs import sample_times
 
-if TYPE_CHECKING:
-    from voxelgait.physics.cable.scene import CableScene
 
-
-def compare_levels(scene: "CableScene") -> dict[str, dict[str, float]]:
+def compare_levels(scene: CableScene) -> dict[str, dict[str, float]]:
     if scene.settling >= scene.duration:
         raise SceneError("The run ends before it has settled. Raise duration or lower settling.")
     times = sample_times(scene.duration)

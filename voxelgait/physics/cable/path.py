@@ -1,15 +1,11 @@
 """The platform's target as a function of time. A pose is x, y, z, roll, pitch and yaw."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from numpy.typing import ArrayLike
 
 from voxelgait.physics.cable.parts import Waypoint
+from voxelgait.physics.cable.scene import CableScene
 from voxelgait.physics.frame import Array
-
-if TYPE_CHECKING:
-    from voxelgait.physics.cable.scene import CableScene
 
 _REST_TO_REST = np.array([0, 0, 0, 10, -15, 6.0])  # starts and ends without speed or acceleration
 _SAMPLES_PER_LEG, _MOST_SAMPLES = 64, 4000
@@ -18,7 +14,7 @@ _SAMPLES_PER_LEG, _MOST_SAMPLES = 64, 4000
 class Path:
     """A polynomial for each leg. Before the first waypoint and after the last, the target stands still."""
 
-    def __init__(self, scene: "CableScene") -> None:
+    def __init__(self, scene: CableScene) -> None:
         self.keys = sorted(scene.waypoints, key=lambda key: scene.waypoints[key].time)
         points = [scene.waypoints[key] for key in self.keys] or [Waypoint()]
         self.times = np.array([point.time for point in points])

@@ -1,30 +1,27 @@
 """What a user should know about a cable robot before running it."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from voxelgait.physics.cable.kinematics import distribute_tensions, inverse_geometry, starting_shapes
 from voxelgait.physics.cable.path import Path
+from voxelgait.physics.cable.scene import CableScene
 from voxelgait.physics.cable.stability import shortest_spans, stable_steps
 from voxelgait.physics.scene import Remark
-
-if TYPE_CHECKING:
-    from voxelgait.physics.cable.scene import CableScene
 
 SHORTEST_SPAN = 1e-3  # m
 COSTLY_STEP = 1e-6  # s
 _MOST_CHECKED, _MOST_NAMED = 200, 5  # waypoints
 
 
-def find_remarks(scene: "CableScene") -> list[Remark]:
+def find_remarks(scene: CableScene) -> list[Remark]:
     path = Path(scene)
     faults = list(_faults(scene, path)) or list(_short_cables(scene, path))
     return faults or [*_unreachable(scene, path), *_doubts(scene, path)]
 
 
-def unholdable(scene: "CableScene", path: Path) -> list[str]:
+def unholdable(scene: CableScene, path: Path) -> list[str]:
     """The waypoints at which no allowed tensions hold the platform; of a long path, an even sample."""
     if not (scene.platform and scene.waypoints and any(cable.driven for cable in scene.cables.values())):
         return []
@@ -32,7 +29,7 @@ def unholdable(scene: "CableScene", path: Path) -> list[str]:
     return [path.keys[row] for row in rows[~distribute_tensions(scene, path.poses[rows])[1]]]
 
 
-def _faults(scene: "CableScene", path: Path) -> Iterator[Remark]:
+def _faults(scene: CableScene, path: Path) -> Iterator[Remark]:
     if not scene.cables:
         yield Remark("The scene has no cables. Add one first.", "cables", blocks_run=True)
     if scene.platform and not scene.waypoints:
@@ -48,14 +45,14 @@ def _faults(scene: "CableScene", path: Path) -> Iterator[Remark]:
             yield Remark(text, f"cables.{key}.end_mass", blocks_run=True)
 
 
-def _short_cables(scene: "CableScene", path: Path) -> Iterator[Remark]:
+def _short_cables(scene: CableScene, path: Path) -> Iterator[Remark]:
     for key, span in zip(scene.cables, shortest_spans(scene, path), strict=True):
         if not span >= SHORTEST_SPAN:
             text = f"Cable {key} has no length left between exit and anchor, at the start or along the path."
             yield Remark(text, f"cables.{key}", blocks_run=True)
 
 
-def _unreachable(scene: "CableScene", path: Path) -> Iterator[Remark]:
+def _unreachable(scene: CableScene, path: Path) -> Iterator[Remark]:
     keys, control = unholdable(scene, path), scene.control
     for key in keys[:_MOST_NAMED]:
         text = (
@@ -67,7 +64,7 @@ def _unreachable(scene: "CableScene", path: Path) -> Iterator[Remark]:
         yield Remark(f"The same goes for later waypoints, up to {keys[-1]}.", f"waypoints.{keys[-1]}")
 
 
-def _doubts(scene: "CableScene", path: Path) -> Iterator[Remark]:
+def _doubts(scene: CableScene, path: Path) -> Iterator[Remark]:
     if scene.platform and path.times[-1] > scene.duration:
         yield Remark(
             f"The path takes {path.times[-1]:g} s, but a run ends at {scene.duration:g} s.", "duration"

@@ -1,26 +1,22 @@
 """The scene of a cable robot."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import model_validator
 
-from voxelgait.physics.cable import drawing, editing, levels, signals
 from voxelgait.physics.cable.parts import Cable, Control, Platform, Rope, Solver, Waypoint, Winch, World
-from voxelgait.physics.cable.remarks import find_remarks
-from voxelgait.physics.cable.stability import stable_steps
-from voxelgait.physics.frame import Frame, Part
+from voxelgait.physics.cable.signals import OF_CABLE, OF_PLATFORM
 from voxelgait.physics.model import Key, parameter
-from voxelgait.physics.scene import Remark, Scene, Signal
-
-if TYPE_CHECKING:
-    from voxelgait.physics.cable.simulation import CableSimulation
+from voxelgait.physics.scene import Scene, Signal
 
 MOST_WAYPOINTS = 20_000
 
 
 class CableScene(Scene):
     """A platform hung from winches by cables, and the path that it is to follow; or cables alone."""
+
+    behaviour = "voxelgait.physics.cable.behaviour:CableBehaviour"
 
     kind: Literal["cable"] = parameter("cable", hidden=True)
     level: Literal["rope", "lumped", "beam"] = parameter(
@@ -48,12 +44,6 @@ class CableScene(Scene):
                 raise ValueError(f"cables.{key} is made of '{cable.rope}', which is not among the ropes")
         return self
 
-    @classmethod
-    def simulator(cls) -> "type[CableSimulation]":
-        from voxelgait.physics.cable.simulation import CableSimulation
-
-        return CableSimulation
-
     @property
     def elements(self) -> int:
         """In each cable, at this level."""
@@ -67,30 +57,28 @@ class CableScene(Scene):
 
     def with_waypoints(self, waypoints: Mapping[str, Waypoint]) -> "CableScene":
         """With a new path. Waypoints that are mostly under a second apart are joined by a spline."""
-        return editing.with_waypoints(self, waypoints)
+        return self._behaviour().with_waypoints(waypoints)
 
     def compare_levels(self) -> dict[str, dict[str, float]]:
         """The relative RMSE of each tension and winch angle, at the rope and lumped levels against beams."""
-        return levels.compare_levels(self)
+        return self._behaviour().compare_levels()
 
     def signals(self) -> dict[str, Signal]:
-        return super().signals() | signals.listed(self)
+        names = [f"tension.{key}" for key in self.cables]
+        names += [f"angle.{key}" for key, cable in self.cables.items() if cable.driven]
+        names += [f"sag.{key}" for key in self.cables]
+        of_cables = {name: signal for name in names if (signal := self.signal(name))}
+        return super().signals() | (OF_PLATFORM if self.platform else {}) | of_cables
 
     def signal(self, name: str) -> Signal | None:
-        return signals.of_cable(self, name) or super().signal(name)
-
-    def fields(self) -> dict[str, Signal]:
-        return drawing.FIELDS
-
-    def frame(self, field: str = "") -> Frame:
-        return drawing.Picture(self).at_rest(field)
-
-    def part(self, pick_id: int) -> Part | None:
-        return drawing.part(self, pick_id)
+        quantity, _, key = name.partition(".")
+        if quantity not in OF_CABLE or key not in self.cables:
+            return super().signal(name)
+        return Signal(OF_CABLE[quantity].unit, f"{OF_CABLE[quantity].about} (cable {key})")
 
     def pick_id(self, path: str) -> int:
         """Of `platform`, `waypoints.KEY`, `cables.KEY`, `cables.KEY.exit` or `cables.KEY.anchor`."""
-        return drawing.pick_id(self, path)
+        return self._behaviour().pick_id(path)
 
     def summary(self) -> str:
         return f"{len(self.cables)} cable{'' if len(self.cables) == 1 else 's'}, {self.level} level"
@@ -98,19 +86,11 @@ class CableScene(Scene):
     def facts(self) -> dict[str, Any]:
         return {"cables": len(self.cables), "waypoints": len(self.waypoints), "level": self.level}
 
-    def remarks(self) -> list[Remark]:
-        return find_remarks(self)
-
     def search_space(self) -> dict[str, tuple[float, float]]:
         """The gains, within a factor of four."""
         gains = {"control.kp": self.control.kp, "control.kd": self.control.kd}
         driven = any(cable.driven for cable in self.cables.values())
         return {path: (gain / 4, gain * 4) for path, gain in gains.items() if gain and driven}
-
-    def time_step(self) -> float | None:
-        if any(remark.blocks_run for remark in self.remarks()):
-            return None
-        return self.solver.time_step or stable_steps(self).step
 
     def with_time_step(self, step: float) -> Self:
         return self.replace({"solver.time_step": step})

@@ -1,11 +1,6 @@
 """The names and units of what a cable robot's simulation offers."""
 
-from typing import TYPE_CHECKING
-
 from voxelgait.physics.scene import Signal
-
-if TYPE_CHECKING:
-    from voxelgait.physics.cable.scene import CableScene
 
 OF_PLATFORM = {
     "error": Signal("m", "Distance of the platform from its target"),
@@ -23,17 +18,3 @@ OF_CABLE = {
     "length": Signal("m", "Unstretched length from the exit"),
     **{f"end_{axis}": Signal("m", f"Displacement of the far end along {axis}") for axis in "xyz"},
 }
-
-
-def listed(scene: "CableScene") -> dict[str, Signal]:
-    names = [f"tension.{key}" for key in scene.cables]
-    names += [f"angle.{key}" for key, cable in scene.cables.items() if cable.driven]
-    names += [f"sag.{key}" for key in scene.cables]
-    return (OF_PLATFORM if scene.platform else {}) | {n: s for n in names if (s := of_cable(scene, n))}
-
-
-def of_cable(scene: "CableScene", name: str) -> Signal | None:
-    quantity, _, key = name.partition(".")
-    if quantity not in OF_CABLE or key not in scene.cables:
-        return None
-    return Signal(OF_CABLE[quantity].unit, f"{OF_CABLE[quantity].about} (cable {key})")

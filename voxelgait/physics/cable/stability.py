@@ -1,16 +1,14 @@
 """The longest time steps at which a cable scene is stable, wherever its path takes it."""
 
 import math
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from voxelgait.physics.cable.kinematics import inverse_geometry, starting_lengths
 from voxelgait.physics.cable.path import Path
+from voxelgait.physics.cable.scene import CableScene
 from voxelgait.physics.frame import Array
-
-if TYPE_CHECKING:
-    from voxelgait.physics.cable.scene import CableScene
 
 CONTROL_INTERVAL = 1e-3  # s between refreshes of the inverse models
 _WAVE_MARGIN = 0.7  # of the limit for waves along a chain
@@ -23,7 +21,7 @@ class Steps(NamedTuple):
     bending: float  # the longest interval between impulses of bending
 
 
-def shortest_spans(scene: "CableScene", path: Path) -> Array:
+def shortest_spans(scene: CableScene, path: Path) -> Array:
     """The least length that each cable has off its pulley."""
     geometry = inverse_geometry(scene, path.at(path.sample_times()))
     driven = np.array([cable.driven for cable in scene.cables.values()], bool)
@@ -31,7 +29,7 @@ def shortest_spans(scene: "CableScene", path: Path) -> Array:
     return (starting_lengths(scene, path) - reeled - geometry.wraps).min(0)
 
 
-def stable_steps(scene: "CableScene") -> Steps:
+def stable_steps(scene: CableScene) -> Steps:
     step, bending = CONTROL_INTERVAL, math.inf
     on_platform = on_platform_damping = 0.0
     for cable, span in zip(scene.cables.values(), shortest_spans(scene, Path(scene)), strict=True):

@@ -1,5 +1,6 @@
 """A gait: one period, and channels that repeat with it. The simulator and the rig play the same one."""
 
+from collections.abc import Container
 from typing import Literal
 
 import numpy as np
@@ -7,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from voxelgait.physics.frame import Array
 from voxelgait.physics.model import Key, Model, parameter
+from voxelgait.physics.scene import Scatter
 
 
 class Channel(Model):
@@ -39,3 +41,22 @@ class Gait(Model):
             if channel.shape == "valve":
                 space[f"gait.channels.{key}.duty"] = (0.05, 0.95)
         return space
+
+    def even_wave(self, searched: Container[str], backwards: bool = False) -> dict[str, float]:
+        """One wave over the channels whose phase is searched, at duty 0.5. It takes two or more."""
+        keys = [key for key in self.channels if f"gait.channels.{key}.phase" in searched]
+        if len(keys) < 2:
+            return {}
+        way = -1 if backwards else 1
+        phases = {
+            f"gait.channels.{key}.phase": way * place % len(keys) / len(keys)
+            for place, key in enumerate(keys)
+        }
+        return phases | {
+            f"gait.channels.{key}.duty": 0.5 for key in keys if self.channels[key].shape == "valve"
+        }
+
+    def scatter(self) -> list[Scatter]:
+        """A sine's amplitude is the strength of its muscles."""
+        sines = [key for key, channel in self.channels.items() if channel.shape == "sine"]
+        return [Scatter("strength", (f"gait.channels.{key}.amplitude",)) for key in sines]

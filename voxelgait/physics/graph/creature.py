@@ -1,35 +1,19 @@
 """All that changes in a creature's life, as arrays for numba with a row for each node, oldest first."""
 
 import math
-import re
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from voxelgait.physics.frame import Array
 from voxelgait.physics.graph.instructions import SLOTS
+from voxelgait.physics.graph.scene import NODE_RADIUS, GraphScene
+from voxelgait.physics.graph.signals import CHEMICAL
 from voxelgait.physics.jit import inlined
-from voxelgait.physics.scene import Signal
-
-if TYPE_CHECKING:
-    from voxelgait.physics.graph.scene import GraphScene
 
 STEP = 0.01  # s
-NODE_RADIUS = 0.15  # m; to the springs a node is a point, and it rests this far above the floor
 RECOVERY_STEPS = 10  # after a division, before the mother, the daughter or a neighbour divides again
 COUNT, STEPS, BIRTHS = range(3)  # the entries of Creature.tally
-NODE_SIGNALS = {
-    "x": Signal("m", "Position along x"),
-    "y": Signal("m", "Position along y"),
-    "z": Signal("m", "Position along z"),
-    "age": Signal("s", "Age"),
-    "degree": Signal("", "Number of edges"),
-    "length": Signal("m", "Extra edge length"),
-    "friction": Signal("", "Sliding friction"),
-    "smell": Signal("", "Smell of the goal"),
-    "ground": Signal("", "Floor contact"),
-}
-_CHEMICAL = re.compile(r"([pd])([12]?[0-9]|3[01])")
 
 
 class Creature(NamedTuple):
@@ -89,7 +73,7 @@ class Creature(NamedTuple):
     def values(self, name: str) -> Array:
         """One of the quantities that node_signal() knows, for each living node."""
         size = self.size
-        if chemical := _CHEMICAL.fullmatch(name):
+        if chemical := CHEMICAL.fullmatch(name):
             values = (self.amount if chemical[1] == "p" else self.diffusion)[:, int(chemical[2])]
         elif name in ("x", "y", "z"):
             values = self.position[:, "xyz".index(name)]
@@ -135,15 +119,7 @@ def _joining(ends: Array, capacity: int) -> Array:
     return joined
 
 
-def node_signal(name: str) -> Signal | None:
-    """p3 is the chemical P[0.3], and d3 its diffusion coefficient."""
-    if chemical := _CHEMICAL.fullmatch(name):
-        table = "Chemical P" if chemical[1] == "p" else "Diffusion D"
-        return Signal("", f"{table}[{int(chemical[2]) / 10:g}]")
-    return NODE_SIGNALS.get(name)
-
-
-def hatch(scene: "GraphScene", capacity: int, seed: int = 0) -> Creature:
+def hatch(scene: GraphScene, capacity: int, seed: int = 0) -> Creature:
     """The creature as drawn, with room to grow."""
     size, rows = len(scene.nodes), {key: row for row, key in enumerate(scene.nodes)}
     ends = [(rows[edge.first], rows[edge.second]) for edge in scene.edges.values()]

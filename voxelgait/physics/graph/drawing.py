@@ -1,15 +1,12 @@
 """Pictures of a graph creature, and what their pick ids stand for."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from voxelgait.physics.frame import Array, Cylinders, Frame, Legend, Part, Spheres
-from voxelgait.physics.graph.creature import NODE_RADIUS, STEP, STEPS, Creature, node_signal
+from voxelgait.physics.graph.creature import STEP, STEPS, Creature
+from voxelgait.physics.graph.scene import NODE_RADIUS, GraphScene
+from voxelgait.physics.graph.signals import node_signal
 from voxelgait.physics.model import Vector, rgba
-
-if TYPE_CHECKING:
-    from voxelgait.physics.graph.scene import GraphScene
 
 # The pick id of a node is its number. Edges can be picked only before the run, since they have no state.
 GOAL_ID, FIRST_EDGE_ID = 0, 2**30
@@ -17,7 +14,7 @@ NODE_COLOUR, EDGE_COLOUR, GOAL_COLOUR = "#3fa7a0", "#9aa5b1", "#f2b134"
 DARKEST = 0.2  # so that a node without pigment still shows its shape
 
 
-def frame(scene: "GraphScene", creature: Creature, field: str = "", at_rest: bool = False) -> Frame:
+def frame(scene: GraphScene, creature: Creature, field: str = "", at_rest: bool = False) -> Frame:
     size = creature.size
     centres = creature.position[:size].copy()
     first, second = creature.edges()
@@ -59,7 +56,7 @@ def frame(scene: "GraphScene", creature: Creature, field: str = "", at_rest: boo
     )
 
 
-def part(scene: "GraphScene", pick_id: int) -> Part | None:
+def part(scene: GraphScene, pick_id: int) -> Part | None:
     """Any node number has an answer, so that a replay can name the nodes that were born in it."""
     if pick_id == GOAL_ID:
         return Part("Goal", "goal", ("goal_distance",))

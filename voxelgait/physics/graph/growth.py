@@ -6,7 +6,6 @@ from voxelgait.physics.frame import Array
 from voxelgait.physics.graph.creature import (
     BIRTHS,
     COUNT,
-    NODE_RADIUS,
     RECOVERY_STEPS,
     STEPS,
     Creature,
@@ -15,6 +14,7 @@ from voxelgait.physics.graph.creature import (
 )
 from voxelgait.physics.graph.instructions import SLOTS
 from voxelgait.physics.graph.interpreter import uniform
+from voxelgait.physics.graph.scene import NODE_RADIUS
 from voxelgait.physics.jit import inlined
 from voxelgait.physics.spatial import Vec, cross, dot, norm, sub, vec
 

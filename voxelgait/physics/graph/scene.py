@@ -2,21 +2,17 @@
 
 import re
 from contextlib import suppress
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, StringConstraints, model_validator
 
-from voxelgait.physics.frame import Frame, Part
-from voxelgait.physics.graph import drawing
-from voxelgait.physics.graph.creature import NODE_RADIUS, NODE_SIGNALS, hatch, node_signal
 from voxelgait.physics.graph.genes import MAX_CHARACTERS, GeneError, Term, parse, slots_used
+from voxelgait.physics.graph.signals import node_signal
 from voxelgait.physics.model import Key, Model, Vector, parameter
-from voxelgait.physics.scene import Remark, Scene, Signal
-
-if TYPE_CHECKING:
-    from voxelgait.physics.graph.simulation import GraphSimulation
+from voxelgait.physics.scene import Scene, Signal
 
 MAX_NODES = 512
+NODE_RADIUS = 0.15  # m; to the springs a node is a point, and it rests this far above the floor
 Slot = Annotated[str, StringConstraints(pattern=r"^([12]?[0-9]|3[01])$")]
 NODE_SIGNAL = re.compile(r"node\.([1-9][0-9]{0,8})\.(\w+)")
 FIRST_GENES = """\
@@ -63,6 +59,8 @@ class Physics(Model):
 class GraphScene(Scene):
     """A creature of nodes and springs. Every node runs the same genes, which grow the body and move it."""
 
+    behaviour = "voxelgait.physics.graph.behaviour:GraphBehaviour"
+
     kind: Literal["graph"] = parameter("graph", hidden=True)
     duration: float = parameter(100.0, "s", "How long a run lasts unless told otherwise.", gt=0, le=1e7)
     genes: str = parameter(FIRST_GENES, help="The program.", hidden=True, max_length=MAX_CHARACTERS)
@@ -85,12 +83,6 @@ class GraphScene(Scene):
             if joined.setdefault(ends, key) != key:
                 raise ValueError(f"the edge '{key}' joins the same nodes as the edge '{joined[ends]}'")
         return self
-
-    @classmethod
-    def simulator(cls) -> "type[GraphSimulation]":
-        from voxelgait.physics.graph.simulation import GraphSimulation
-
-        return GraphSimulation
 
     def program(self) -> Term:
         """The genes as a tree. Raises GeneError, which says where the fault is."""
@@ -122,36 +114,11 @@ class GraphScene(Scene):
             return signal and Signal(signal.unit, f"{signal.about} of node {found[1]}")
         return super().signal(name)
 
-    def fields(self) -> dict[str, Signal]:
-        names = [f"{table}{slot}" for table in "pd" for slot in self.slots()]
-        names += [name for name in NODE_SIGNALS if name not in ("x", "y", "z")]
-        return {name: signal for name in names if (signal := node_signal(name))}
-
-    def frame(self, field: str = "") -> Frame:
-        return drawing.frame(self, hatch(self, len(self.nodes)), field, at_rest=True)
-
-    def part(self, pick_id: int) -> Part | None:
-        return drawing.part(self, pick_id)
-
     def summary(self) -> str:
         return f"{len(self.nodes)} node{'' if len(self.nodes) == 1 else 's'} at the start"
 
     def facts(self) -> dict[str, Any]:
         return {"nodes": len(self.nodes), "edges": len(self.edges), "genes": self.genes}
-
-    def remarks(self) -> list[Remark]:
-        remarks = []
-        if not self.nodes:
-            remarks.append(Remark("The creature has no node. Place one.", "nodes", blocks_run=True))
-        if len(self.nodes) > self.node_limit:
-            text = f"The creature starts with {len(self.nodes)} nodes, but its limit is {self.node_limit}."
-            remarks.append(Remark(text, "node_limit", blocks_run=True))
-        try:
-            read = {term.constant for term in self.program().terms()}
-        except GeneError as error:
-            return [*remarks, Remark(str(error), "genes", blocks_run=True)]
-        unread = [key for key in self.constants if key not in read]
-        return remarks + [Remark(f"The genes never read ${key}.", f"constants.{key}") for key in unread]
 
     def search_space(self) -> dict[str, tuple[float, float]]:
         return {

@@ -9,7 +9,6 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from voxelgait.physics.frame import Array
 from voxelgait.physics.graph.creature import (
     COUNT,
-    NODE_RADIUS,
     STEP,
     STEPS,
     Creature,
@@ -20,6 +19,7 @@ from voxelgait.physics.graph.genes import MAX_DEPTH, Code
 from voxelgait.physics.graph.growth import divide, may_divide, offset
 from voxelgait.physics.graph.instructions import SLOTS
 from voxelgait.physics.graph.interpreter import NO_REQUEST, express
+from voxelgait.physics.graph.scene import NODE_RADIUS
 from voxelgait.physics.jit import inlined, kernel, routine
 from voxelgait.physics.spatial import dot, norm
 

@@ -1,7 +1,5 @@
 """Turning a scene into the kernel's arrays."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import reverse_cuthill_mckee
@@ -12,10 +10,8 @@ from voxelgait.physics.hydrostat import records
 from voxelgait.physics.hydrostat.layout import Layout, enclosed_volume
 from voxelgait.physics.hydrostat.parts import FLUID_DENSITIES, Object, Unit
 from voxelgait.physics.hydrostat.records import Model, Scratch, State
+from voxelgait.physics.hydrostat.scene import HydrostatScene
 from voxelgait.physics.records import fill
-
-if TYPE_CHECKING:
-    from voxelgait.physics.hydrostat.scene import HydrostatScene
 
 _OBJECT_ROUNDING = 0.04  # of its least half size
 _BUILT_TOUCHING = 1.05  # radii; units that were built nearer than this never collide
@@ -27,7 +23,7 @@ _SHAPES = {
 }
 
 
-def build_model(scene: "HydrostatScene", layout: Layout) -> Model:
+def build_model(scene: HydrostatScene, layout: Layout) -> Model:
     bodies, world = _bodies(scene, layout), scene.world
     settings = np.zeros(1, records.SETTINGS)
     fill(settings[0], step=scene.solver.time_step, contact_stiffness=scene.solver.contact_stiffness)
@@ -57,7 +53,7 @@ def make_scratch(model: Model, contacts: int) -> Scratch:
     )
 
 
-def _bodies(scene: "HydrostatScene", layout: Layout) -> Array:
+def _bodies(scene: HydrostatScene, layout: Layout) -> Array:
     bodies = np.zeros(layout.ground + 1, records.BODY)
     fill(bodies, half=layout.rest.halves, rounding=1.0, mass=np.inf)
     bodies[-1]["shape"] = records.PLANE
@@ -99,7 +95,7 @@ def _solving_order(units: int, layout: Layout) -> Array:
     return np.append(reverse_cuthill_mckee(graph), np.arange(units, layout.ground + 1))
 
 
-def _links(scene: "HydrostatScene", layout: Layout) -> Array:
+def _links(scene: HydrostatScene, layout: Layout) -> Array:
     links, points = np.zeros(len(scene.links), records.LINK), layout.nodes()
     units = list(scene.units.values())
     for link, nodes, given in zip(links, layout.links, scene.links.values(), strict=True):
@@ -118,13 +114,13 @@ def _links(scene: "HydrostatScene", layout: Layout) -> Array:
     return links
 
 
-def _bending(scene: "HydrostatScene", unit: Unit) -> tuple[float, float]:
+def _bending(scene: HydrostatScene, unit: Unit) -> tuple[float, float]:
     """A unit's E I / L, and the time constant of its tissue."""
     muscle = scene.materials[unit.material]
     return muscle.modulus * np.pi * unit.radius**4 / (4 * unit.length), muscle.viscosity / muscle.modulus
 
 
-def _springs(scene: "HydrostatScene", layout: Layout) -> Array:
+def _springs(scene: HydrostatScene, layout: Layout) -> Array:
     springs, points = np.zeros(len(scene.springs), records.SPRING), layout.nodes()
     for spring, (a, b), given in zip(springs, layout.springs, scene.springs.values(), strict=True):
         fill(spring, a=layout.node_bodies[a], on_a=layout.node_offsets[a], tension_only=given.tension_only)
@@ -137,7 +133,7 @@ def _springs(scene: "HydrostatScene", layout: Layout) -> Array:
     return springs
 
 
-def _lumens(scene: "HydrostatScene", layout: Layout) -> tuple[Array, Array, Array]:
+def _lumens(scene: HydrostatScene, layout: Layout) -> tuple[Array, Array, Array]:
     lumens = np.zeros(len(scene.lumens), records.LUMEN)
     nodes: list[int] = []
     sizes: list[int] = []

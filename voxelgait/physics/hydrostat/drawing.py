@@ -1,19 +1,15 @@
 """Frames of a hydrostat, and what their pick ids stand for."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from voxelgait.errors import SceneError, suggest
 from voxelgait.physics.frame import Array, Boxes, Cylinders, Frame, Legend, Lines, Mesh, Part, Shapes, Spheres
 from voxelgait.physics.hydrostat.layout import Layout, Pose
+from voxelgait.physics.hydrostat.scene import HydrostatScene
 from voxelgait.physics.hydrostat.signals import OF_PART
 from voxelgait.physics.model import Vector, rgba
 from voxelgait.physics.picks import Picks
 from voxelgait.physics.scene import Signal
-
-if TYPE_CHECKING:
-    from voxelgait.physics.hydrostat.scene import HydrostatScene
 
 PICKS = Picks(("units", "objects", "nodes", "links", "springs"))
 FIELDS = {name: OF_PART["unit"][name] for name in ("level", "strain", "stress")} | {
@@ -26,7 +22,7 @@ OPEN_LUMEN, SEALED_LUMEN, FORCE = map(rgba, ("#9fd3ee50", "#2b8fe0b0", "#e8590c"
 class Picture:
     """Draws one scene in any pose."""
 
-    def __init__(self, scene: "HydrostatScene", layout: Layout) -> None:
+    def __init__(self, scene: HydrostatScene, layout: Layout) -> None:
         self.scene, self.layout = scene, layout
         self._ids = {table: PICKS.ids(scene, table) for table in PICKS.tables}
         self._unit_colours = _colours([_unit_colour(scene, key) for key in scene.units])
@@ -131,7 +127,7 @@ def legend(field: str) -> Legend | None:
     return Legend(field, FIELDS[field].unit, (-1.0, 1.0) if field == "level" else None) if field else None
 
 
-def part(scene: "HydrostatScene", pick_id: int) -> Part | None:
+def part(scene: HydrostatScene, pick_id: int) -> Part | None:
     table, key = PICKS.find(scene, pick_id)
     if not table:
         return None
@@ -145,7 +141,7 @@ def part(scene: "HydrostatScene", pick_id: int) -> Part | None:
     )
 
 
-def _unit_colour(scene: "HydrostatScene", key: str) -> tuple[int, ...]:
+def _unit_colour(scene: HydrostatScene, key: str) -> tuple[int, ...]:
     unit = scene.units[key]
     of_group = scene.groups[unit.group].colour if unit.group else None
     return FIXED if unit.fixed else rgba(of_group or scene.materials[unit.material].colour)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -22,10 +22,8 @@ from voxelgait.physics.hydrostat.parts import (
     Unit,
     UnitNode,
 )
+from voxelgait.physics.hydrostat.scene import HydrostatScene
 from voxelgait.physics.model import Vector, next_number
-
-if TYPE_CHECKING:
-    from voxelgait.physics.hydrostat.scene import HydrostatScene
 
 Point = Sequence[float] | Array
 

@@ -1,16 +1,13 @@
 """A scene's geometry at rest, as arrays. Bodies are the units, then the objects, then the ground."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from voxelgait.physics import rotations
 from voxelgait.physics.frame import Array
 from voxelgait.physics.hydrostat.parts import Object
-
-if TYPE_CHECKING:
-    from voxelgait.physics.hydrostat.scene import HydrostatScene
+from voxelgait.physics.hydrostat.scene import HydrostatScene
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +29,7 @@ class Pose:
 
 
 class Layout:
-    def __init__(self, scene: "HydrostatScene") -> None:
+    def __init__(self, scene: HydrostatScene) -> None:
         units, objects = list(scene.units.values()), list(scene.objects.values())
         paths = [*(f"units.{key}" for key in scene.units), *(f"objects.{key}" for key in scene.objects)]
         self.body = {path: index for index, path in enumerate(paths)}

@@ -1,26 +1,23 @@
 """What a user should know about a hydrostat before running it."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from voxelgait.errors import suggest
 from voxelgait.physics.hydrostat.layout import Layout, enclosed_volume
+from voxelgait.physics.hydrostat.scene import HydrostatScene
 from voxelgait.physics.scene import Remark
-
-if TYPE_CHECKING:
-    from voxelgait.physics.hydrostat.scene import HydrostatScene
 
 LARGEST_STRAIN = 4.0  # logarithmic: 55 times the length at rest
 
 
-def find_remarks(scene: "HydrostatScene") -> list[Remark]:
+def find_remarks(scene: HydrostatScene) -> list[Remark]:
     layout = Layout(scene)
     return list(_faults(scene, layout)) or list(_doubts(scene, layout))
 
 
-def _faults(scene: "HydrostatScene", layout: Layout) -> Iterator[Remark]:
+def _faults(scene: HydrostatScene, layout: Layout) -> Iterator[Remark]:
     if not scene.units:
         yield Remark("The scene has no muscle units. Add one first.", "units", blocks_run=True)
     for path, condition in scene.controller.conditions().items():
@@ -37,7 +34,7 @@ def _faults(scene: "HydrostatScene", layout: Layout) -> Iterator[Remark]:
             yield Remark(text, f"lumens.{key}", blocks_run=True)
 
 
-def _doubts(scene: "HydrostatScene", layout: Layout) -> Iterator[Remark]:
+def _doubts(scene: HydrostatScene, layout: Layout) -> Iterator[Remark]:
     for table, pairs in (("links", layout.links), ("springs", layout.springs)):
         for key, (a, b) in zip(getattr(scene, table), layout.node_bodies[pairs], strict=True):
             if a == b and (table == "links" or a >= len(scene.units)):

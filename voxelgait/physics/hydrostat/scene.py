@@ -1,15 +1,12 @@
 """The scene of a muscular hydrostat."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import model_validator
 
 from voxelgait.physics.control.gait import Gait
 from voxelgait.physics.control.state_machine import StateMachine
-from voxelgait.physics.frame import Frame, Part
-from voxelgait.physics.hydrostat import drawing, editing, signals
-from voxelgait.physics.hydrostat.layout import Layout
 from voxelgait.physics.hydrostat.parts import (
     Connective,
     Group,
@@ -23,12 +20,9 @@ from voxelgait.physics.hydrostat.parts import (
     Unit,
     World,
 )
-from voxelgait.physics.hydrostat.remarks import find_remarks
+from voxelgait.physics.hydrostat.signals import OF_PART
 from voxelgait.physics.model import Key, parameter
-from voxelgait.physics.scene import Remark, Scene, Signal
-
-if TYPE_CHECKING:
-    from voxelgait.physics.hydrostat.simulation import HydrostatSimulation
+from voxelgait.physics.scene import Scatter, Scene, Signal
 
 # The fields that may be left unset when what they name is removed.
 _OPTIONAL_REFERENCES = ("group", "feels_with", "channel")
@@ -36,6 +30,8 @@ _OPTIONAL_REFERENCES = ("group", "feels_with", "channel")
 
 class HydrostatScene(Scene):
     """Muscle units, joined at their nodes by links and springs, with objects to act on."""
+
+    behaviour = "voxelgait.physics.hydrostat.behaviour:HydrostatBehaviour"
 
     kind: Literal["hydrostat"] = parameter("hydrostat", hidden=True)
     materials: dict[Key, Muscle] = parameter({"muscle": Muscle()}, help="What units are made of.")
@@ -75,12 +71,6 @@ class HydrostatScene(Scene):
         for user, state in self.controller.states.items():
             yield from ((f"controller.states.{user}", "commands", "groups", key) for key in state.commands)
 
-    @classmethod
-    def simulator(cls) -> "type[HydrostatSimulation]":
-        from voxelgait.physics.hydrostat.simulation import HydrostatSimulation
-
-        return HydrostatSimulation
-
     def remove(self, path: str) -> Self:
         """Also removes what cannot do without the entry, such as a unit's nodes and their links."""
         self.get(path)
@@ -99,39 +89,49 @@ class HydrostatScene(Scene):
 
     def scaled(self, factor: float) -> "HydrostatScene":
         """Larger or smaller about the origin, with the same densities, stresses and pace."""
-        return editing.scaled(self, factor)
+        return self._behaviour().scaled(factor)
 
     def with_preset(self, preset: str) -> "HydrostatScene":
         """Made of `muscle` and collagen, or of `polymer` actuators and rubber."""
-        return editing.with_preset(self, preset)
+        return self._behaviour().with_preset(preset)
+
+    def load_key(self) -> str | None:
+        """The object that `lift` follows: the first that is free."""
+        return next((key for key, body in self.objects.items() if not body.fixed), None)
 
     def signals(self) -> dict[str, Signal]:
-        return super().signals() | signals.listed(self)
+        signals = super().signals()
+        if load := self.load_key():
+            signals["lift"] = Signal("m", f"How far {self.objects[load].name or load} has risen")
+        for key in self.lumens:
+            signals[f"suction.{key}"] = Signal("Pa", f"Ambient pressure less that in {key}")
+            signals[f"volume.{key}"] = Signal("m³", f"Volume of {key}")
+            signals[f"sealed.{key}"] = Signal("", f"1 while {key} is sealed")
+        if self.controller.states:
+            signals["state"] = Signal("", "The controller's state, counted from 1")
+        signals["strain"] = Signal("", "The largest strain of any unit, in either direction")
+        signals["speed"] = Signal("m/s", "Speed of the fastest unit")
+        for key in self.groups:
+            signals[f"level.{key}"] = Signal("", f"Mean command to {key}")
+            signals[f"strain.{key}"] = Signal("", f"Strain of {key}, its units laid end to end")
+        return signals
 
     def signal(self, name: str) -> Signal | None:
-        return signals.of_part(self, name) or super().signal(name)
-
-    def fields(self) -> dict[str, Signal]:
-        return drawing.FIELDS
-
-    def frame(self, field: str = "") -> Frame:
-        return drawing.Picture(self, Layout(self)).at_rest(field)
-
-    def part(self, pick_id: int) -> Part | None:
-        return drawing.part(self, pick_id)
+        sort, key, quantity = [*name.split(".", 2), "", ""][:3]
+        signal = OF_PART.get(sort, {}).get(quantity)
+        if signal is None or key not in getattr(self, f"{sort}s"):
+            return super().signal(name)
+        return Signal(signal.unit, f"{signal.about} ({sort} {key})")
 
     def pick_id(self, path: str) -> int:
         """Of a unit, object, node, link or spring."""
-        return drawing.PICKS.id(self, path)
+        return self._behaviour().pick_id(path)
 
     def summary(self) -> str:
         return f"{len(self.units)} unit{'' if len(self.units) == 1 else 's'}"
 
     def facts(self) -> dict[str, Any]:
         return {table: len(getattr(self, table)) for table in ("units", "nodes", "links", "springs")}
-
-    def remarks(self) -> list[Remark]:
-        return find_remarks(self)
 
     def cycle(self) -> float | None:
         return self.gait.period if self.gait.channels else None
@@ -143,6 +143,13 @@ class HydrostatScene(Scene):
             for key, state in self.controller.states.items()
             for group in state.commands
         }
+
+    def even_wave(self, backwards: bool = False) -> dict[str, float]:
+        return self.gait.even_wave(self.search_space(), backwards)
+
+    def scatter(self) -> list[Scatter]:
+        floor = [Scatter("friction", ("world.friction",))] if self.world.friction else []
+        return self.gait.scatter() + floor
 
     def time_step(self) -> float:
         return self.solver.time_step

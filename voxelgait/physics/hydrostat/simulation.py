@@ -8,7 +8,7 @@ from voxelgait.errors import BlewUp, SceneError, suggest
 from voxelgait.physics import rotations
 from voxelgait.physics.control.state_machine import MachineRun
 from voxelgait.physics.frame import Array, Frame
-from voxelgait.physics.hydrostat import assembly, drawing, kernel, records, signals
+from voxelgait.physics.hydrostat import assembly, drawing, kernel, records
 from voxelgait.physics.hydrostat.layout import Layout, Pose
 from voxelgait.physics.hydrostat.scene import HydrostatScene
 from voxelgait.physics.simulation import Action, Input, Level, Pull, Simulation, steps_until
@@ -131,7 +131,7 @@ class HydrostatSimulation(Simulation[HydrostatScene]):
                 masses = np.where(bodies["unknowns"] > 0, bodies["mass"], 0)
                 return masses @ self._of_bodies(name)[:units] / (masses.sum() or 1)
             case ["lift"]:
-                return self._of_bodies("z")[layout.body[f"objects.{signals.load_key(scene)}"]]
+                return self._of_bodies("z")[layout.body[f"objects.{scene.load_key()}"]]
             case ["state"]:
                 return self._machine.index + 1
             case ["strain" | "speed"]:

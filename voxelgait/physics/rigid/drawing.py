@@ -1,16 +1,14 @@
 """Pictures of rigid robots, and what their pick ids stand for."""
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from voxelgait.physics.frame import Array, Boxes, Cylinders, Frame, Legend, Lines, Part, Shapes, Spheres
 from voxelgait.physics.model import Vector, rgba
 from voxelgait.physics.rigid.parts import ProprioceptiveSensor, RaySensor, unit
+from voxelgait.physics.rigid.scene import RigidScene
 from voxelgait.physics.scene import Signal
-
-if TYPE_CHECKING:
-    from voxelgait.physics.rigid.scene import RigidScene
 
 FIELDS = {"contact": Signal("", "Contact"), "speed": Signal("m/s", "Speed"), "mass": Signal("kg", "Mass")}
 COLOURS = {
@@ -35,14 +33,14 @@ class Pose(NamedTuple):
     forces: Lines | None = None
 
 
-def pick_paths(scene: "RigidScene") -> list[str]:
+def pick_paths(scene: RigidScene) -> list[str]:
     """A pick id is an index into this list."""
     return [
         f"{table}.{key}" for table in ("bodies", "joints", "thrusters", "sensors") for key in scene.get(table)
     ]
 
 
-def part(scene: "RigidScene", pick_id: int) -> Part | None:
+def part(scene: RigidScene, pick_id: int) -> Part | None:
     paths = pick_paths(scene)
     if not 0 <= pick_id < len(paths):
         return None
@@ -64,7 +62,7 @@ def part(scene: "RigidScene", pick_id: int) -> Part | None:
 class Picture:
     """Draws one scene in any pose."""
 
-    def __init__(self, scene: "RigidScene") -> None:
+    def __init__(self, scene: RigidScene) -> None:
         self._scene = scene
         bodies = list(scene.bodies.values())
         self._rows = {key: row for row, key in enumerate(scene.bodies)}

@@ -2,15 +2,13 @@
 
 import math
 import re
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from pydantic import model_validator
 
 from voxelgait.physics.control.network import Network
-from voxelgait.physics.frame import Frame, Part
 from voxelgait.physics.model import Key, Vector, next_number, parameter
-from voxelgait.physics.rigid import drawing
 from voxelgait.physics.rigid.parts import (
     Body,
     Fixed,
@@ -24,10 +22,7 @@ from voxelgait.physics.rigid.parts import (
     Thruster,
     World,
 )
-from voxelgait.physics.scene import Remark, Scene, Signal
-
-if TYPE_CHECKING:
-    from voxelgait.physics.rigid.simulation import RigidSimulation
+from voxelgait.physics.scene import Scatter, Scene, Signal
 
 MAX_PARTS = 2000
 BODY_SIGNAL = re.compile(r"body\.([a-z0-9_-]+)\.(x|y|z|heading)")
@@ -35,6 +30,8 @@ BODY_SIGNAL = re.compile(r"body\.([a-z0-9_-]+)\.(x|y|z|heading)")
 
 class RigidScene(Scene):
     """Rigid bodies, joints, sensors and a neural network. Bodies that joints connect make one robot."""
+
+    behaviour = "voxelgait.physics.rigid.behaviour:RigidBehaviour"
 
     kind: Literal["rigid"] = parameter("rigid", hidden=True)
     duration: float = parameter(50.0, "s", "How long a run lasts unless told otherwise.", gt=0, le=1e7)
@@ -75,12 +72,6 @@ class RigidScene(Scene):
                     (f"{table}.{key}", f"joints.{part.joint}" if on_joint else f"bodies.{part.body}")
                 )
         return found + [("follow", f"bodies.{self.follow}")] * bool(self.follow)
-
-    @classmethod
-    def simulator(cls) -> "type[RigidSimulation]":
-        from voxelgait.physics.rigid.simulation import RigidSimulation
-
-        return RigidSimulation
 
     def join(self, first: str, second: str, sort: Literal["hinge", "slider", "fixed"] = "hinge") -> Self:
         """With a joint where two bodies are nearest. A hinge bends in the plane that they lie in."""
@@ -168,15 +159,6 @@ class RigidScene(Scene):
             return Signal("m", f"Displacement of {found[1]} along {found[2]}")
         return super().signal(name)
 
-    def fields(self) -> dict[str, Signal]:
-        return drawing.FIELDS
-
-    def frame(self, field: str = "") -> Frame:
-        return drawing.Picture(self).at_rest(field)
-
-    def part(self, pick_id: int) -> Part | None:
-        return drawing.part(self, pick_id)
-
     def summary(self) -> str:
         bodies, joints = len(self.bodies), len(self.joints)
         return f"{bodies} {'body' if bodies == 1 else 'bodies'}, {joints} joint{'' if joints == 1 else 's'}"
@@ -185,25 +167,11 @@ class RigidScene(Scene):
         counts = {table: len(self.get(table)) for table in ("bodies", "joints", "sensors")}
         return counts | {"neurons": len(self.network.neurons), "synapses": len(self.network.synapses)}
 
-    def remarks(self) -> list[Remark]:
-        listed = self.signals()
-        remarks = self.network.remarks(lambda name: listed.get(name) or self.signal(name), self.actuators())
-        if not self.bodies:
-            remarks.append(Remark("The world has no body yet.", "bodies"))
-        lit = any(body.light for body in self.bodies.values())
-        for key, sensor in self.sensors.items():
-            if sensor.type == "light" and not lit:
-                remarks.append(Remark(f"The sensor '{key}' reads 0: no body is a light.", f"sensors.{key}"))
-            if sensor.type == "proprioceptive" and self.joints[sensor.joint].type == "fixed":
-                remarks.append(Remark(f"The sensor '{key}' reads 0: its joint is fixed.", f"sensors.{key}"))
-        groups = {body.group for body in self.bodies.values()}
-        for key, pair in self.world.collisions.items():
-            if empty := {pair.first, pair.second} - groups:
-                remarks.append(Remark(f"No body is in the group '{min(empty)}'.", f"world.collisions.{key}"))
-        return remarks
-
     def search_space(self) -> dict[str, tuple[float, float]]:
         return self.network.search_space()
+
+    def scatter(self) -> list[Scatter]:
+        return [Scatter("friction", ("world.friction",))] if self.world.friction else []
 
     def substeps(self) -> int:
         """Physics steps to one update of the network."""

@@ -1,28 +1,21 @@
 """The scene of a voxel robot."""
 
 import re
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
 from voxelgait.physics.control.gait import Channel, Gait
 from voxelgait.physics.control.network import Network
-from voxelgait.physics.frame import Frame, Part
 from voxelgait.physics.model import Cell, Key, next_number, parameter
-from voxelgait.physics.scene import Remark, Scene, Signal
-from voxelgait.physics.simulation import require_runnable
-from voxelgait.physics.voxel import drawing
+from voxelgait.physics.scene import Bounds, Scatter, Scene, Signal
+from voxelgait.physics.voxel import varying
 from voxelgait.physics.voxel.materials import Material
-from voxelgait.physics.voxel.mechanics import Mechanics
 from voxelgait.physics.voxel.pneumatics import Module, Pneumatics, Stamp, pneumatic_cube
-from voxelgait.physics.voxel.remarks import find_remarks
 from voxelgait.physics.voxel.solver import Development, Quirks, Solver
 from voxelgait.physics.voxel.voxels import Labels, Voxels
 from voxelgait.physics.voxel.world import PointProbe, RangeSensor, Region, World
-
-if TYPE_CHECKING:
-    from voxelgait.physics.voxel.simulation import VoxelSimulation
 
 Probe = Annotated[PointProbe | RangeSensor, Field(discriminator="type")]
 VOXEL_SIGNAL = re.compile(r"voxel\.(-?\d{1,5})_(-?\d{1,5})_(-?\d{1,5})\.(x|y|z|strain|stress|touch)")
@@ -39,6 +32,8 @@ _BODY_SIGNALS = {
 
 class VoxelScene(Scene):
     """A soft body of voxels. scene.add_module((0, 0, 0)) places a pneumatic cube."""
+
+    behaviour = "voxelgait.physics.voxel.behaviour:VoxelBehaviour"
 
     kind: Literal["voxel"] = parameter("voxel", hidden=True)
     voxel_size: float = parameter(0.02, "m", "The edge of one voxel.", shown_in="mm", ge=1e-9, le=1e3)
@@ -70,12 +65,6 @@ class VoxelScene(Scene):
         if taken := self.probes.keys() & {"t", "x", "y", "z", "air", "pull", *_BODY_SIGNALS}:
             raise ValueError(f"a probe cannot be called '{taken.pop()}': that signal exists")
         return self
-
-    @classmethod
-    def simulator(cls) -> "type[VoxelSimulation]":
-        from voxelgait.physics.voxel.simulation import VoxelSimulation
-
-        return VoxelSimulation
 
     def add_module(
         self, at: tuple[int, int, int], channel: str | None = None, stamp: Stamp | None = None
@@ -168,15 +157,6 @@ class VoxelScene(Scene):
         unit, what = _VOXEL_QUANTITIES.get(quantity, ("m", f"Displacement along {quantity}"))
         return Signal(unit, f"{what} of voxel ({', '.join(cell)})")
 
-    def fields(self) -> dict[str, Signal]:
-        return drawing.FIELDS
-
-    def frame(self, field: str = "") -> Frame:
-        return drawing.Picture(self).at_rest(field)
-
-    def part(self, pick_id: int) -> Part | None:
-        return drawing.part(self, pick_id)
-
     def summary(self) -> str:
         return f"{len(self.voxels):,} voxel{'' if len(self.voxels) == 1 else 's'}"
 
@@ -192,9 +172,6 @@ class VoxelScene(Scene):
             "voxels_per_material": per_material,
         }
 
-    def remarks(self) -> list[Remark]:
-        return find_remarks(self) + self.network.remarks(self.signal, self.actuators())
-
     def actuators(self) -> dict[str, str]:
         return {key: channel.name or f"Channel {key}" for key, channel in self.gait.channels.items()}
 
@@ -208,9 +185,30 @@ class VoxelScene(Scene):
         }
         return played | self.network.search_space()
 
+    def playable_bounds(self, bounds: dict[str, Bounds]) -> dict[str, Bounds]:
+        return varying.playable_bounds(self.gait, self.pneumatics.limits, bounds)
+
+    def playing_faults(self) -> list[str]:
+        return self.pneumatics.limits.faults(self.gait)
+
+    def even_wave(self, backwards: bool = False) -> dict[str, float]:
+        return self.gait.even_wave(self.search_space(), backwards)
+
+    def scatter(self) -> list[Scatter]:
+        return varying.of_modules(self.modules) + self.gait.scatter() + varying.of_materials(self.materials)
+
+    def in_force(self, path: str) -> Any:
+        """A module without a response of its own has the shared one."""
+        value, name = self.get(path), path.rpartition(".")[2]
+        if value is None and path.startswith("modules."):
+            return getattr(self.pneumatics, name, None)
+        return value
+
+    def idle_time(self) -> float:
+        return self.quirks.actuation_start
+
     def time_step(self) -> float:
-        require_runnable(self)
-        return Mechanics(self).step
+        return self._behaviour().time_step()
 
     def with_time_step(self, step: float) -> Self:
         return self.replace({"solver.step": step})

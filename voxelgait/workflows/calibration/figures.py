@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from voxelgait.errors import FileError
 from voxelgait.io.files import PathLike, replacing
 from voxelgait.optimize.calibration.result import Outcome
-from voxelgait.workflows.calibration.report import FIGURES, shown_unit
+from voxelgait.workflows.calibration.display import FIGURES, shown_unit
 
 if TYPE_CHECKING:
     from voxelgait.workflows.calibration.trials import RobotTrials

@@ -19,15 +19,9 @@ from voxelgait.optimize.calibration.result import Calibration, Estimate, Outcome
 from voxelgait.physics import paths
 from voxelgait.physics.scene import Scene
 from voxelgait.physics.voxel.scene import VoxelScene
+from voxelgait.workflows.calibration.display import FIGURES, shown_unit
 
-FIGURES = {".svg": "SVG figure", ".pdf": "PDF figure", ".png": "PNG image"}
 REPORT_FILES = ("scene.json", "curves.csv", "fit.svg", "fit.pdf", "report.md")
-
-
-def shown_unit(comparison: Comparison) -> tuple[str, float]:
-    """The unit that suits the swing of the measurement, and its size."""
-    values = comparison.experiment.values[~comparison.outliers]
-    return units.fitting(comparison.experiment.unit, values.max() - values.min() or abs(values[0]))
 
 
 def describe_errors(errors: Errors, unit: tuple[str, float]) -> str:

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from voxelgait.physics.graph.creature import NODE_RADIUS
+from voxelgait.physics.graph.scene import NODE_RADIUS
 
 
 def test_kill_a_node_of_the_tetrad_and_see_it_grow_back(draft):

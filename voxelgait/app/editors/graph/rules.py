@@ -8,9 +8,8 @@ from numpy.typing import ArrayLike
 from voxelgait.app.editors.nodes.rules import Click, Recipe, Rules, Shelf, Spot, connected, vector
 from voxelgait.errors import SceneError
 from voxelgait.physics.frame import Array
-from voxelgait.physics.graph.creature import NODE_RADIUS
 from voxelgait.physics.graph.drawing import FIRST_EDGE_ID, GOAL_ID
-from voxelgait.physics.graph.scene import Edge, GraphScene, Node
+from voxelgait.physics.graph.scene import NODE_RADIUS, Edge, GraphScene, Node
 from voxelgait.physics.model import next_number
 
 

@@ -1,0 +1,37 @@
+"""How a voxel robot is drawn, checked and run."""
+
+from typing import Any
+
+from voxelgait.physics.behaviour import Behaviour
+from voxelgait.physics.frame import Frame, Part
+from voxelgait.physics.scene import Remark, Signal
+from voxelgait.physics.simulation import Simulation, require_runnable
+from voxelgait.physics.voxel import drawing
+from voxelgait.physics.voxel.mechanics import Mechanics
+from voxelgait.physics.voxel.remarks import find_remarks
+from voxelgait.physics.voxel.scene import VoxelScene
+
+
+class VoxelBehaviour(Behaviour[VoxelScene]):
+    @staticmethod
+    def simulator() -> type[Simulation[Any]]:
+        from voxelgait.physics.voxel.simulation import VoxelSimulation
+
+        return VoxelSimulation
+
+    def part(self, pick_id: int) -> Part | None:
+        return drawing.part(self.scene, pick_id)
+
+    def frame(self, field: str) -> Frame:
+        return drawing.Picture(self.scene).at_rest(field)
+
+    def fields(self) -> dict[str, Signal]:
+        return drawing.FIELDS
+
+    def remarks(self) -> list[Remark]:
+        scene = self.scene
+        return find_remarks(scene) + scene.network.remarks(scene.signal, scene.actuators())
+
+    def time_step(self) -> float:
+        require_runnable(self.scene)
+        return Mechanics(self.scene).step

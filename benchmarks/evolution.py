@@ -15,9 +15,9 @@ import numpy as np
 
 import voxelgait as vg
 from benchmarks.common import run_voxelyze
-from voxelgait.optimize.judge import Judge
+from voxelgait.optimize.gaits.variation import draw_trials
+from voxelgait.optimize.scoring import Scorer
 from voxelgait.optimize.settings import Settings, Variation
-from voxelgait.optimize.variation import draw_trials
 from voxelgait.optimize.workers import Workers
 from voxelgait.physics.voxel.engine.copy import Copy
 
@@ -47,11 +47,11 @@ def hand_made(name):
 
 def travel(robots):
     """In metres for each cycle, as a search would score it."""
-    judge = Judge(robots[0], Settings())
+    scorer = Scorer(robots[0], Settings())
     with Workers() as workers:
         overrides = [dict(robot) for robot in robots]
-        traces = workers.simulate(robots[0], overrides, judge.course, signals=judge.signals(robots[0]))
-    return np.array([judge.score(r, t).fitness or 0 for r, t in zip(robots, traces, strict=True)])
+        traces = workers.simulate(robots[0], overrides, scorer.schedule, signals=scorer.signals(robots[0]))
+    return np.array([scorer.score(r, t).fitness or 0 for r, t in zip(robots, traces, strict=True)])
 
 
 def timed_run(folder, scene, **settings):

@@ -5,7 +5,6 @@ import pytest
 
 import voxelgait as vg
 from voxelgait.errors import SceneError
-from voxelgait.optimize.gaits import valve_faults
 
 
 def lag(scene):
@@ -29,7 +28,7 @@ def test_the_best_playable_gait_is_found_in_full_batches(grub, script, tmp_path)
     assert run.best_fitness == pytest.approx(stride(run.best_scene))
     assert run.baselines["wave"] == pytest.approx(0.005 * (1 + np.cos(0.1 * np.pi)))
     assert {len(batch) for batch in batches} == {16}
-    assert not any(valve_faults(scene) for batch in batches for scene in batch if squeeze(scene) == 1)
+    assert not any(scene.playing_faults() for batch in batches for scene in batch if squeeze(scene) == 1)
     assert not run.warning
 
 
@@ -37,7 +36,7 @@ def test_valve_limits_hold_when_the_period_is_searched_too(grub, script, tmp_pat
     script(lambda scene, cycles: {"x": scene.get("gait.channels.1.duty") * scene.gait.period * cycles})
     search = {"gait.period": (1, 3), "gait.channels.1.duty": None}
     run = vg.evolve(grub, tmp_path, search=search, population=16, generations=15)
-    assert 1.5 < run.best_fitness <= 1.6 and not valve_faults(run.best_scene)
+    assert 1.5 < run.best_fitness <= 1.6 and not run.best_scene.playing_faults()
 
 
 def test_impossible_valve_limits_are_refused_before_anything_is_written(grub, tmp_path):

@@ -101,6 +101,7 @@ def _continued(
 class _Evolution:
     def __init__(self, folder: RunFolder, search: Search, workers: Workers, progress: Progress) -> None:
         self._folder, self._search, self._workers, self._progress = folder, search, workers, progress
+        self._earlier_simulations = 0  # before it was resumed
 
     def run(self, announce: Callable[[Run], None]) -> Run:
         total = self._search.settings.generations
@@ -127,7 +128,7 @@ class _Evolution:
         if checkpoint:
             with damaged_if_odd(self._folder):
                 self._search.restore(checkpoint.search)
-            self._search.simulations = checkpoint.simulations
+            self._earlier_simulations = checkpoint.simulations
             for record in checkpoint.records[-1:]:  # best.json may be from the generation that was cut short
                 scene = Run(self._folder, self._search, checkpoint).scene_of(record)
                 self._folder.write_record_holder(record.generation, scene)
@@ -143,7 +144,7 @@ class _Evolution:
     def _with_new_history(self, checkpoint: Checkpoint) -> Checkpoint:
         checkpoint = checkpoint.model_copy(update={"history_bytes": 0, "history_checksum": 0})
         self._folder.rewind_history(checkpoint)
-        return self._saved(checkpoint, [[*HISTORY, *self._search.judge.features(), *self._search.columns()]])
+        return self._saved(checkpoint, [[*HISTORY, *self._search.scorer.features(), *self._search.columns()]])
 
     def _record(self, generation: Generation) -> None:
         old, candidates = self._checkpoint, generation.candidates
@@ -172,7 +173,8 @@ class _Evolution:
         self._checkpoint = self._saved(old.model_copy(update=changes), [self._row(c) for c in candidates])
 
     def _saved(self, checkpoint: Checkpoint, rows: list[list[Any]]) -> Checkpoint:
-        changes = {"simulations": self._search.simulations, "search": self._search.state()}
+        simulations = self._earlier_simulations + self._search.simulations
+        changes = {"simulations": simulations, "search": self._search.state()}
         checkpoint = self._folder.extend_history(checkpoint, rows).model_copy(update=changes)
         self._folder.write_checkpoint(checkpoint)
         return checkpoint
@@ -187,6 +189,6 @@ class _Evolution:
             candidate.screened,
             candidate.screen_factor,
             " ".join(candidate.score.fault.split()) if candidate.score else "",
-            *(candidate.features.get(name) for name in self._search.judge.features()),
+            *(candidate.features.get(name) for name in self._search.scorer.features()),
             *(candidate.genome[path] for path in self._search.columns()),
         ]

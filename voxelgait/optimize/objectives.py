@@ -6,11 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from voxelgait.errors import SceneError, suggest
-from voxelgait.optimize.course import Outcome, optional
+from voxelgait.optimize import voxel_measures
+from voxelgait.optimize.schedule import Outcome
 from voxelgait.optimize.settings import Settings
 from voxelgait.physics.frame import Array
 from voxelgait.physics.scene import Scene
 from voxelgait.physics.trace import Trace
+from voxelgait.physics.voxel.scene import VoxelScene
 
 Function = Callable[[Scene, Trace], float]
 FUNCTION = "python"  # stands for the user's function in saved settings
@@ -80,23 +82,8 @@ def make_objective(
             )
         case "economy":
             return Objective("Travel for air", "m/m³", _economy, lambda _: needed, travels=True)
-        case "reach" | "escape" | "few-voxels" | "few-muscles" if optional(scene, "voxels") is None:
-            raise SceneError(f"The objective '{name}' is for robots made of voxels.")
-        case "reach":
-            target = np.array(settings.target)
-            return Objective(
-                "Minus the gap", "m", lambda run: -_gap(run, target), _voxel_signals, periodic=False
-            )
-        case "escape":
-            if not scene.get("world.obstacles"):
-                raise SceneError(
-                    "The objective 'escape' needs obstacles, such as the preset 'escaping' adds."
-                )
-            return Objective("Way out", "m", _way_out, lambda robot: _voxel_signals(robot, "x"))
-        case "few-voxels":
-            return Objective("Minus the voxels", "", lambda run: -len(run.scene.get("voxels")))
-        case "few-muscles":
-            return Objective("Minus the muscles", "", lambda run: -_muscles(run.scene))
+        case "reach" | "escape" | "few-voxels" | "few-muscles":
+            return _of_body(name, scene, settings)
     if name == FUNCTION:
         return Objective(
             "Fitness", "", lambda run: _call(function, run), lambda robot: list(robot.signals()), dense=True
@@ -111,6 +98,35 @@ def objectives_for(scene: Scene | None) -> dict[str, str]:
         return {name: NAMED[name] for name in [*names, "reach"] if name != "economy"}
     tasks = {name: title for name, title in TASKS.items() if scene.signal(name.rpartition(":")[2])}
     return tasks | {n: NAMED[n] for n in names if n not in NEEDED_SIGNALS or scene.signal(NEEDED_SIGNALS[n])}
+
+
+def _of_body(name: str, scene: Scene, settings: Settings) -> Objective:
+    if not isinstance(scene, VoxelScene):
+        raise SceneError(f"The objective '{name}' is for robots made of voxels.")
+    match name:
+        case "reach":
+            target = np.array(settings.target)
+            return Objective(
+                "Minus the gap",
+                "m",
+                lambda run: -voxel_measures.gap(run, target),
+                voxel_measures.surface_signals,
+                periodic=False,
+            )
+        case "escape":
+            if not scene.world.obstacles:
+                raise SceneError(
+                    "The objective 'escape' needs obstacles, such as the preset 'escaping' adds."
+                )
+            return Objective(
+                "Way out",
+                "m",
+                voxel_measures.way_out,
+                lambda robot: voxel_measures.surface_signals(robot, "x"),
+            )
+        case "few-voxels":
+            return Objective("Minus the voxels", "", lambda run: -voxel_measures.count_voxels(run))
+    return Objective("Minus the muscles", "", lambda run: -voxel_measures.count_muscles(run))
 
 
 def _of_signal(name: str, scene: Scene) -> Objective:
@@ -140,37 +156,3 @@ def _call(function: Function | None, run: Outcome) -> float:
 def _economy(run: Outcome) -> float:
     air = run.rates(run.trace["air"]).mean()
     return run.travel() / air if air > 0 else 0.0
-
-
-def _surface_cells(scene: Scene) -> Array:
-    voxels = scene.get("voxels")
-    return voxels.cells[(voxels.neighbours < 0).any(1)]
-
-
-def _voxel_signals(scene: Scene, axes: str = "xyz") -> list[str]:
-    return [f"voxel.{x}_{y}_{z}.{axis}" for x, y, z in _surface_cells(scene).tolist() for axis in axes]
-
-
-def _gap(run: Outcome, target: Array) -> float:
-    """Averaged over the last tenth of the run, so that swinging past the point does not count."""
-    moves = np.array([run.trace[name] for name in _voxel_signals(run.scene)])
-    late = moves[:, -max(1, moves.shape[1] // 10) :]
-    rest = (_surface_cells(run.scene) + 0.5) * run.scene.get("voxel_size")
-    offsets = (rest - target)[..., None] + late.reshape(len(rest), 3, -1)
-    return float(np.linalg.norm(offsets, axis=1).min(0).mean())
-
-
-def _way_out(run: Outcome) -> float:
-    """How far its surface ends past the last wall along +x. Pressing against it earns next to nothing."""
-    edge = run.scene.get("voxel_size")
-    wall = max(box.centre.x - box.size.x / 2 for box in run.scene.get("world.obstacles").values())
-    moves = [run.trace[name][-1] for name in _voxel_signals(run.scene, "x")]
-    fronts = (_surface_cells(run.scene)[:, 0] + 1) * edge + moves
-    return float(
-        np.maximum(fronts - wall, 0).mean() + 0.01 * fronts.mean()
-    )  # the last part leads to the door
-
-
-def _muscles(scene: Scene) -> int:
-    counts = scene.get("voxels").material.counts()
-    return sum(count for key, count in counts.items() if scene.get(f"materials.{key}.expansion"))

@@ -88,9 +88,9 @@ def nearest_preset(settings: Settings) -> str:
     """The one that these settings most likely came from."""
 
     def differences(name: str) -> tuple[bool, int]:
-        own = PRESETS[name].settings()
-        pairs = zip(paths.walk(own), paths.walk(settings), strict=True)
-        return own.method != settings.method, sum(a.value != b.value for a, b in pairs)
+        preset = PRESETS[name].settings()
+        pairs = zip(paths.walk(preset), paths.walk(settings), strict=True)
+        return preset.method != settings.method, sum(a.value != b.value for a, b in pairs)
 
     return min(PRESETS, key=differences)
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from voxelgait.optimize.judge import Score
+from voxelgait.optimize.scoring import Score
 from voxelgait.physics.model import Model, parameter
 
 

@@ -12,7 +12,7 @@ from voxelgait.errors import FileError, SceneError, VoxelgaitError
 from voxelgait.io.files import PathLike
 from voxelgait.jobs import Progress
 from voxelgait.optimize.folder import RunFolder
-from voxelgait.optimize.gaits import GaitSearch
+from voxelgait.optimize.gaits.search import GaitSearch
 from voxelgait.optimize.objectives import Function
 from voxelgait.optimize.records import Candidate, Checkpoint
 from voxelgait.optimize.search import Search
@@ -33,7 +33,7 @@ class Run:
         self.folder: Path = folder.path
         self.scene: Scene = search.scene
         self.settings = search.settings
-        self.label, self.unit = search.judge.objective.label, search.judge.objective.unit
+        self.label, self.unit = search.scorer.objective.label, search.scorer.objective.unit
         self.generation = checkpoint.generation
         self.evaluations = checkpoint.evaluations
         self.simulations = checkpoint.simulations
@@ -72,7 +72,7 @@ class Run:
         """Why the search is getting nowhere, if it is."""
         if not self.records:
             return f"No candidate can win so far. {self._checkpoint.last_fault}" if self.generation else ""
-        if not self._search.judge.objective.travels:
+        if not self._search.scorer.objective.travels:
             flat = len(self.curve) > 2 and all(point.best == point.median for point in self.curve)
             return "Every candidate scores the same: what is searched does not affect the objective." * flat
         low, high = self.best_scene.frame().bounds()

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from voxelgait.jobs import Progress
-from voxelgait.optimize.judge import BARRED, Judge
 from voxelgait.optimize.objectives import Function
 from voxelgait.optimize.records import Candidate
+from voxelgait.optimize.scoring import BARRED, Scorer
 from voxelgait.optimize.settings import Settings
 from voxelgait.optimize.workers import Workers
-from voxelgait.physics.scene import Scene
+from voxelgait.physics.scene import LONGEST_DURATION, Scene
 
 
 @dataclass(frozen=True)
@@ -34,11 +34,23 @@ class Search(ABC):
 
     def __init__(self, scene: Scene, settings: Settings, function: Function | None = None) -> None:
         self.scene, self.settings = scene, settings
-        self.judge = Judge(scene, settings, function)
-        self.simulations = 0
+        self.scorer = Scorer(scene, settings, function)
+
+    @property
+    @abstractmethod
+    def simulations(self) -> int:
+        """How many it has run since it was built."""
+
+    def scene_of(self, genome: dict[str, Any]) -> Scene:
+        """The robot as it is handed out: its run lasts at least as long as the one that it was scored on."""
+        robot = self._express(genome)
+        scored = round(float(self.scorer.schedule(robot)[-1]), 9)
+        lengthened = min(scored, LONGEST_DURATION)
+        return robot.replace({"duration": lengthened}) if scored > round(robot.duration, 9) else robot
 
     @abstractmethod
-    def scene_of(self, genome: dict[str, Any]) -> Scene: ...
+    def _express(self, genome: dict[str, Any]) -> Scene:
+        """The search's scene with a genome's values or body."""
 
     @abstractmethod
     def begin(self, workers: Workers, progress: Progress) -> dict[str, Candidate]:

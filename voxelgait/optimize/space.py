@@ -10,9 +10,8 @@ from numpy.typing import ArrayLike
 from voxelgait.errors import SceneError
 from voxelgait.physics import paths
 from voxelgait.physics.frame import Array
-from voxelgait.physics.scene import Scene
+from voxelgait.physics.scene import Bounds, Scene
 
-Bounds = tuple[float, float]
 MOST_PARAMETERS = 5000
 
 
@@ -65,6 +64,16 @@ class Space:
         given = np.array([scene.get(path) for path in self.bounds], float)
         unit = np.nan_to_num((given - self._low) / self._span, nan=0.5)
         return np.where(self.wraps, unit % 1, unit.clip(0, 1))
+
+
+def playable_space(scene: Scene, search: Mapping[str, Bounds | None] | None = None) -> Space:
+    """A space within what the scene's hardware can play."""
+    return Space(scene, scene.playable_bounds(Space(scene, search).bounds))
+
+
+def phases(scene: Scene) -> list[str]:
+    """Those of the usual parameters that go round."""
+    return [path for path in scene.search_space() if paths.describe(scene, path).wraps]
 
 
 def parse_search(words: Iterable[str]) -> dict[str, Bounds | None]:

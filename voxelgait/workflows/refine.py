@@ -20,9 +20,9 @@ from voxelgait.io.rig_recording import DONE, RigRecording, write_rig_recording
 from voxelgait.io.scene_file import write_scene
 from voxelgait.io.tables import write_csv
 from voxelgait.jobs import Progress
-from voxelgait.optimize.gaits import playable_space
 from voxelgait.optimize.methods import CMAES
 from voxelgait.optimize.methods.base import best_first
+from voxelgait.optimize.space import playable_space
 from voxelgait.physics.control.gait import Gait
 from voxelgait.physics.scene import Scene
 

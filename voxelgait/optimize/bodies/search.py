@@ -35,8 +35,13 @@ class BodySearch(Search):
         self._builder = Builder(scene, settings.body, settings.from_scene)
         self._population: list[Candidate] = []
         self._seen: set[str] = set()  # no body is scored twice
+        self._simulations = 0
 
-    def scene_of(self, genome: Genome) -> Scene:
+    @property
+    def simulations(self) -> int:
+        return self._simulations
+
+    def _express(self, genome: Genome) -> Scene:
         return self.scene.replace({"voxels": self._builder.build(genome)}) if genome else self.scene
 
     def begin(self, workers: Workers, progress: Progress) -> dict[str, Candidate]:
@@ -63,11 +68,13 @@ class BodySearch(Search):
             raise SceneError("No viable body could be made. Lower body.least_fill, or enlarge body.size.")
 
         # Unlike bodies cannot share lanes, so each is a batch of its own.
-        batches = [Batch(body, [{}], self.judge.course, self.judge.signals(body), [0]) for _, body in born]
+        batches = [
+            Batch(body, [{}], self.scorer.schedule, self.scorer.signals(body), [0]) for _, body in born
+        ]
         traces = workers.run(batches, progress)
-        self.simulations += len(born)
+        self._simulations += len(born)
         children = [
-            child.model_copy(update={"score": self.judge.score(body, trace)})
+            child.model_copy(update={"score": self.scorer.score(body, trace)})
             for (child, body), trace in zip(born, traces, strict=True)
         ]
         pool = elders + children
@@ -94,7 +101,7 @@ class BodySearch(Search):
     def _objectives(self, members: list[Candidate]) -> Array:
         """A body that cannot win is last in everything, however young or small."""
         rows = np.array(
-            [[m.rank, -(m.age or 0), *(m.features.get(n, 0) for n in self.judge.others)] for m in members]
+            [[m.rank, -(m.age or 0), *(m.features.get(n, 0) for n in self.scorer.others)] for m in members]
         )
         rows[[member.fitness is None for member in members], 1:] = -np.inf
         return rows

@@ -1,19 +1,21 @@
 import numpy as np
 import pytest
 
+from voxelgait import evolve, load
 from voxelgait.errors import SceneError
-from voxelgait.optimize.judge import Judge, Score, cautious
+from voxelgait.optimize.gaits.variation import draw_trials
+from voxelgait.optimize.presets import PRESETS
+from voxelgait.optimize.scoring import Score, Scorer, cautious
 from voxelgait.optimize.settings import Settings, Variation
-from voxelgait.optimize.variation import draw_trials
 from voxelgait.physics.trace import Trace
 
 
 def score(scene, motion, function=None, **settings):
-    judge = Judge(scene, Settings(**settings), function)
-    times = judge.course(scene)
+    scorer = Scorer(scene, Settings(**settings), function)
+    times = scorer.schedule(scene)
     given = motion(times / (scene.cycle() or 1))
-    return judge.score(
-        scene, Trace(times, {name: given.get(name, 0) + 0 * times for name in judge.signals(scene)})
+    return scorer.score(
+        scene, Trace(times, {name: given.get(name, 0) + 0 * times for name in scorer.signals(scene)})
     )
 
 
@@ -82,8 +84,8 @@ def test_without_a_cycle_the_whole_duration_counts(grub):
 
 def test_scoring_waits_for_a_fast_gait_to_start_and_settle(grub):
     late = grub.replace({"gait.period": 0.25, "quirks.actuation_start": 1.0, "duration": 5})
-    course = Judge(late, Settings()).course
-    assert (course.settle, course.cycles) == (8, 8)
+    schedule = Scorer(late, Settings()).schedule
+    assert (schedule.settle, schedule.cycles) == (8, 8)
 
 
 def test_reach_is_from_the_nearest_voxel(grub):
@@ -98,7 +100,7 @@ def test_escape_counts_what_is_past_the_wall(grub):
     )
     assert nose_out.fitness - inside.fitness == pytest.approx((0.32 + 0.01 * 0.36) / 32)
     with pytest.raises(SceneError, match="needs obstacles"):
-        Judge(grub, Settings(objective="escape"))
+        Scorer(grub, Settings(objective="escape"))
 
 
 def test_the_bearing_is_as_the_robot_sees_it(grub):
@@ -111,7 +113,7 @@ def test_the_bearing_is_as_the_robot_sees_it(grub):
 )
 def test_an_unknown_objective_is_explained(grub, name, message):
     with pytest.raises(SceneError, match=message):
-        Judge(grub, Settings(objective=name))
+        Scorer(grub, Settings(objective=name))
 
 
 def test_trials_count_by_their_worse_half_and_any_fault_bars():
@@ -131,3 +133,35 @@ def test_cubes_vary_apart_from_each_other_around_their_own_values(grub):
     assert np.exp(logs.mean(1)) == pytest.approx([1e-6, 3.2e-6, 0.25, 1], rel=0.01)
     assert logs.std(1) == pytest.approx([0.15, 0.15, 0.25, 0.2], rel=0.06)
     assert np.abs(np.corrcoef(logs) - np.eye(4)).max() < 0.3
+
+
+@pytest.mark.parametrize(
+    ("example", "causes"),
+    [
+        ("worm", {"strength", "lag", "friction"}),
+        ("walker", {"strength", "friction"}),
+        ("sucker", {"friction"}),
+        ("rigid-quadruped", {"friction"}),
+        ("cable-robot", set()),
+    ],
+)
+def test_a_scene_says_what_scatters(example, causes):
+    scene = load(example)
+    assert {group.cause for group in scene.scatter()} == causes
+    assert all(scene.in_force(path) > 0 for group in scene.scatter() for path in group.paths)
+
+
+@pytest.mark.parametrize("name", PRESETS)
+def test_a_result_lasts_as_long_as_it_was_scored(name, grub, script, tmp_path):
+    scored = []
+
+    def motion(scene, cycles):
+        scored.append(cycles[-1] * (scene.cycle() or 1))
+        return {"x": cycles}
+
+    script(motion)
+    scene = None if PRESETS[name].world else grub
+    run = evolve(scene, tmp_path, preset=name, population=4, generations=1)
+    written = [load(path) for path in (tmp_path / "best.json", *tmp_path.glob("*/*.json"))]
+    for result in (run.best_scene, *written):
+        assert result.duration == pytest.approx(max(*scored, run.scene.duration))

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from voxelgait.errors import SceneError
-from voxelgait.optimize.course import Course, Outcome
 from voxelgait.optimize.objectives import Function, make_objective
+from voxelgait.optimize.schedule import Outcome, Schedule
 from voxelgait.optimize.settings import Settings
 from voxelgait.physics.model import Model, parameter
 from voxelgait.physics.scene import Scene
@@ -33,7 +33,7 @@ class Score(Model):
         return BARRED * (1 + self.excess) if self.fault else self.fitness
 
 
-class Judge:
+class Scorer:
     """Knows what to record of a run, and what the record is worth."""
 
     def __init__(self, scene: Scene, settings: Settings, function: Function | None = None) -> None:
@@ -50,7 +50,7 @@ class Judge:
             self._limits["pull"] = settings.max_pull
         dense = "pull" in self._limits or any(objective.dense for objective in self._objectives)
         periodic = all(objective.periodic for objective in self._objectives)
-        self.course = Course.plan(scene, settings, DENSE_SAMPLES if dense else SPARSE_SAMPLES, periodic)
+        self.schedule = Schedule.plan(scene, settings, DENSE_SAMPLES if dense else SPARSE_SAMPLES, periodic)
 
     def features(self) -> list[str]:
         return ["travel", "bearing", *(["turn"] if self._turns else []), *self.others]
@@ -62,7 +62,7 @@ class Judge:
     def score(self, scene: Scene, trace: Trace) -> Score:
         if trace.error or not all(np.isfinite(trace[axis]).all() for axis in "xyz"):
             return Score(fault=trace.error or "It blew up.")
-        run = Outcome(scene, trace, self.course)
+        run = Outcome(scene, trace, self.schedule)
         features = {"travel": run.travel(), "bearing": run.bearing()}
         if self._turns:
             features["turn"] = float(run.turns().mean())

@@ -3,11 +3,9 @@
 import math
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
-from voxelgait.errors import UnknownPath
 from voxelgait.optimize.settings import Settings
 from voxelgait.physics.frame import Array
 from voxelgait.physics.scene import Scene
@@ -18,7 +16,7 @@ SAMPLES_WITHOUT_CYCLE = 8  # times as many as in one cycle
 
 
 @dataclass(frozen=True)
-class Course:
+class Schedule:
     """Called with a scene, it gives the times to sample. With no cycles, the whole duration counts."""
 
     settle: int
@@ -26,16 +24,14 @@ class Course:
     samples: int  # in each cycle
 
     @classmethod
-    def plan(cls, scene: Scene, settings: Settings, samples: int, periodic: bool = True) -> "Course":
+    def plan(cls, scene: Scene, settings: Settings, samples: int, periodic: bool = True) -> "Schedule":
         period = scene.cycle()
         if period is None or not periodic:
             return cls(0, 0, samples * SAMPLES_WITHOUT_CYCLE)
         settle = settings.settle_cycles
         if settle is None:
-            idle = optional(scene, "quirks.actuation_start") or 0
-            settle = math.ceil(idle / period) + max(
-                1, round(min(SETTLE_SECONDS, scene.duration / 5) / period)
-            )
+            idle = math.ceil(scene.idle_time() / period)
+            settle = idle + max(1, round(min(SETTLE_SECONDS, scene.duration / 5) / period))
         cycles = settings.cycles or 2 * max(1, round(min(SCORED_SECONDS, scene.duration / 2) / period / 2))
         return cls(settle, cycles, samples)
 
@@ -58,15 +54,15 @@ class Outcome:
 
     scene: Scene
     trace: Trace
-    course: Course
+    schedule: Schedule
 
     def scored(self, signal: str) -> Array:
-        return self.trace[signal][self.course.marks()[0] :]
+        return self.trace[signal][self.schedule.marks()[0] :]
 
     def rates(self, values: Array) -> Array:
         """The change for each cycle in each half of the scored part; without cycles, the whole change."""
-        halves = pairwise(self.course.marks())
-        return np.array([(values[b] - values[a]) * self.course.samples / (b - a) for a, b in halves])
+        halves = pairwise(self.schedule.marks())
+        return np.array([(values[b] - values[a]) * self.schedule.samples / (b - a) for a, b in halves])
 
     def strides(self) -> Array:
         return self.rates(np.stack([self.trace[axis] for axis in "xyz"], 1))
@@ -87,11 +83,3 @@ class Outcome:
         x, y, _ = self.strides().sum(0)
         facing = np.unwrap(self.scored("heading")).mean() if "heading" in self.trace.signals else 0
         return math.remainder(math.atan2(y, x) - facing, math.tau)
-
-
-def optional(scene: Scene, path: str) -> Any:
-    """The value at a path that only some scenes have, or None."""
-    try:
-        return scene.get(path)
-    except UnknownPath:
-        return None

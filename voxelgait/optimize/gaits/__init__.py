@@ -1,0 +1,1 @@
+"""Searching the parameters of a fixed robot, of any kind: by default its gait."""

@@ -4,6 +4,7 @@ Each line of fixtures/public-interface.txt names a subject and what is promised 
 To promise what has been added since, run `python -m tests.test_public_interface`.
 """
 
+import ast
 import dataclasses
 import inspect
 import re
@@ -151,6 +152,14 @@ def test_only_changes_that_keep_old_calls_working_pass(later, passes):
 def test_the_manual_lists_exactly_the_exported_names():
     section = (DOCS / "python-api.md").read_text(encoding="utf-8").split("| Names |")[1].split("\n\n")[0]
     assert set(re.findall(r"`(\w+)`", section)) == set(voxelgait.__all__)
+
+
+def test_type_checkers_see_every_exported_name_where_it_lives():
+    imports = [
+        node for node in ast.walk(ast.parse(inspect.getsource(voxelgait))) if isinstance(node, ast.ImportFrom)
+    ]
+    typed = {name.asname: node.module for node in imports for name in node.names if name.asname}
+    assert typed == {name: getattr(voxelgait, name).__module__ for name in voxelgait.__all__}
 
 
 if __name__ == "__main__":

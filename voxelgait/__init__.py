@@ -1,7 +1,7 @@
 """A workbench for soft robots. The names exported here are the public Python interface."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 __version__ = "0.1.0"
 
@@ -43,11 +43,46 @@ _HOMES = {
 }
 __all__ = list(_HOMES)
 
+if TYPE_CHECKING:  # the same names, for editors and type checkers
+    from voxelgait.errors import VoxelgaitError as VoxelgaitError
+    from voxelgait.hardware.profile import RigProfile as RigProfile
+    from voxelgait.hardware.runs import record as record
+    from voxelgait.hardware.virtual.robot import VirtualRig as VirtualRig
+    from voxelgait.io.examples import examples as examples
+    from voxelgait.io.material_library import library_material as library_material
+    from voxelgait.io.measured.measurement import Measurement as Measurement
+    from voxelgait.io.measured.reading import read_measurement as read_measurement
+    from voxelgait.io.rig_recording import read_rig_recording as read_rig_recording
+    from voxelgait.io.scenes import load as load
+    from voxelgait.io.scenes import save as save
+    from voxelgait.io.waypoints import read_waypoints as read_waypoints
+    from voxelgait.optimize.calibration.tensile import fit_material as fit_material
+    from voxelgait.optimize.calibration.tensile import tensile_test as tensile_test
+    from voxelgait.optimize.evolution import evolve as evolve
+    from voxelgait.optimize.run import Run as Run
+    from voxelgait.optimize.run import open_run as open_run
+    from voxelgait.physics.cable.scene import CableScene as CableScene
+    from voxelgait.physics.graph.scene import GraphScene as GraphScene
+    from voxelgait.physics.hydrostat.scene import HydrostatScene as HydrostatScene
+    from voxelgait.physics.rigid.scene import RigidScene as RigidScene
+    from voxelgait.physics.runs import simulate as simulate
+    from voxelgait.physics.runs import simulate_batch as simulate_batch
+    from voxelgait.physics.scene import Scene as Scene
+    from voxelgait.physics.simulation import Action as Action
+    from voxelgait.physics.simulation import Level as Level
+    from voxelgait.physics.simulation import Pull as Pull
+    from voxelgait.physics.simulation import Simulation as Simulation
+    from voxelgait.physics.trace import Trace as Trace
+    from voxelgait.physics.voxel.scene import VoxelScene as VoxelScene
+    from voxelgait.physics.voxel.voxels import Voxels as Voxels
+    from voxelgait.workflows.calibration.calibrate import calibrate as calibrate
+    from voxelgait.workflows.calibration.trials import compare as compare
+else:
 
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'voxelgait' has no attribute {name!r}")
-    return getattr(import_module(f"voxelgait.{_HOMES[name]}"), name)
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'voxelgait' has no attribute {name!r}")
+        return getattr(import_module(f"voxelgait.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -36,8 +36,10 @@ def build(folder):
         *("-build-path", folder / "out", write_sketch(folder)),
     ]
     simulator = ["gcc", "-O2", Path(__file__).with_name("simavr_mega.c"), "-o", folder / "mega", "-lsimavr"]
+    hex_file = arduino_core() / "bootloaders/stk500v2/stk500boot_v2_mega2560.hex"
+    bootloader = ["avr-objcopy", "-I", "ihex", "-O", "binary", hex_file, folder / "bootloader.bin"]
     log = ""
-    for command in (sketch, simulator):
+    for command in (sketch, simulator, bootloader):
         result = subprocess.run(command, capture_output=True, text=True)
         log += result.stdout + result.stderr
         assert result.returncode == 0, log
@@ -54,8 +56,9 @@ def board_pins():
 class Firmware:
     """The compiled sketch. `history` holds each pin's (time, level); a level of None is not driven."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, bootloader=False):
         command = [folder / "mega", folder / "out/voxelgait_rig.ino.elf"]
+        command += [folder / "bootloader.bin"] * bootloader
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
         self.path = next(line.split()[1] for line in self.process.stdout if line.startswith("pty "))
         self.time = 0.0

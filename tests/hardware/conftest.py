@@ -1,3 +1,4 @@
+from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
@@ -13,12 +14,18 @@ def built(tmp_path_factory):
 
 @pytest.fixture
 def firmware(built):
-    """A blank Mega 2560 in simavr. Its serial port is a pty of its own."""
-    board = Firmware(built.folder)
-    yield board
-    board.close()
+    """A blank Mega 2560 in simavr, with its real bootloader. Its serial port is a pty of its own."""
+    with closing(Firmware(built.folder, bootloader=True)) as board:
+        yield board
+
+
+@pytest.fixture
+def bare_firmware(built):
+    """The same without the bootloader, so that the sketch starts at once."""
+    with closing(Firmware(built.folder)) as board:
+        yield board
 
 
 @pytest.fixture(params=["firmware", "virtual"])
 def board(request):
-    return request.getfixturevalue("firmware") if request.param == "firmware" else Twin()
+    return request.getfixturevalue("bare_firmware") if request.param == "firmware" else Twin()

@@ -1,4 +1,5 @@
 // A Mega 2560 in simavr, with its serial port on a pty and an HC-SR04 on pins 48 (Trig) and 50 (Echo).
+// Arguments: the sketch's ELF file, and optionally a bootloader as raw bytes, where every reset then starts.
 //
 // Reads on standard input, and answers each with "done TIME":
 //   run MS    advance that far, then wait        echo US   the sensor's pulse; 0 is no sensor
@@ -20,6 +21,7 @@
 #include <unistd.h>
 
 enum { CYCLES_PER_MS = 16000, ECHO_BIT = 3, TRIGGER_BIT = 1, BURST_US = 460, TRAP_ADDRESS = 0x10000 };
+enum { BOOT_ADDRESS = 0x3E000, BOOT_BYTES = 0x2000 };  // as the Mega's fuses set them
 static const char PORTS[] = "ABCDEFGHJKL";
 
 static avr_t *avr;
@@ -81,7 +83,7 @@ static void run_one_ms(void) {
     avr_cycle_count_t before = avr->cycle;
     if (avr_run(avr) == cpu_Crashed) _exit(2);
     if (avr->cycle > before) now += avr->cycle - before;
-    if (avr->pc == 0) {  // a reset
+    if (avr->pc == avr->reset_pc) {  // a reset
       pins_changed = 1;
       set_echo(0);
     }
@@ -101,12 +103,18 @@ static void keep_pace(void) {
 
 int main(int count, char **arguments) {
   static elf_firmware_t firmware;
-  if (count != 2 || elf_read_firmware(arguments[1], &firmware)) return 1;
+  if (count < 2 || elf_read_firmware(arguments[1], &firmware)) return 1;
   avr = avr_make_mcu_by_name("atmega2560");
   avr_init(avr);
   firmware.frequency = 16000000;
   avr_load_firmware(avr, &firmware);
   avr->sleep = skip_sleep;
+  if (count > 2) {
+    FILE *bootloader = fopen(arguments[2], "rb");
+    if (!bootloader || !fread(avr->flash + BOOT_ADDRESS, 1, BOOT_BYTES, bootloader)) return 1;
+    avr->codeend = avr->flashend;
+    avr->pc = avr->reset_pc = BOOT_ADDRESS;
+  }
 
   int host_end;
   char path[64], command[16];

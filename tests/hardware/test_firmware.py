@@ -1,4 +1,4 @@
-"""The compiled sketch in simavr, driven by the real host code through pyserial. Judged by its pins."""
+"""The sketch behind its bootloader in simavr, driven by the real host code. Judged by its pins."""
 
 import random
 import subprocess
@@ -91,7 +91,43 @@ def test_a_board_that_was_never_set_up_drives_no_pin(firmware):
         with pytest.raises(RigError, match="holds no pin map"):
             rig.play(make_plan(wave_worm(), rig.profile), 1)
         rig.wait(1)
-    assert all(changes == [(0.0, None)] for changes in firmware.history.values())
+    driven = {pin for pin, changes in firmware.history.items() if changes != [(0.0, None)]}
+    assert driven == {13}  # the LED, which the bootloader blinks
+
+
+READY = protocol.seal("! READY voxelgait 1")
+
+
+class Stale(SteppedPort):
+    """Its USB bridge still holds bytes from before the reset, and hands them over at some time."""
+
+    def __init__(self, board, stale, at):
+        super().__init__(board)
+        self.stale, self.at = stale, at
+
+    def read(self):
+        fresh = super().read()
+        if self.clock() < self.at:
+            return fresh
+        stale, self.stale = self.stale, b""
+        return stale + fresh
+
+
+@pytest.mark.parametrize("at", [0, 0.5])
+@pytest.mark.parametrize(
+    "stale", [READY, READY[9:] + READY * 9, protocol.seal("1 OK voxelgait 1 24"), b"\xff\0\n" * 20]
+)
+def test_stale_input_does_not_end_the_wait_for_the_boot(firmware, stale, at):
+    rig = Rig(Stale(firmware, stale, at), RigProfile())
+    assert (rig.state, rig.stopped_by) == ("IDLE", "BOOT") and firmware.time < 2.1
+
+
+@pytest.mark.parametrize(("stale", "within"), [(b"", 6), (READY, 11)])
+def test_a_bootloader_that_a_stray_byte_holds_is_waited_for(firmware, stale, within):
+    firmware.run(100)
+    firmware.write(b"AT\r")  # as from a program that looks for modems
+    assert Rig(Stale(firmware, stale, at=2), RigProfile()).state == "IDLE"
+    assert 5 < firmware.time < within
 
 
 def test_edges_of_24_valves_stay_within_2_ms_over_50_cycles_while_ranging(firmware):
@@ -168,7 +204,7 @@ def test_a_run_in_real_time_through_the_public_function(firmware):
 def test_no_pulse_at_setup_or_boot_and_emptying_valves_rest_afterwards(firmware, profile):
     connected(firmware, profile)
     firmware.reset()
-    firmware.run(3100)
+    firmware.run(900 + 3100)
     assert_safe(firmware, profile)
     assert firmware.powered(PUMP, profile.pump_active_low) == []
     for valve in profile.valves:
@@ -188,7 +224,7 @@ def test_a_reset_or_the_watchdog_in_mid_gait_ends_in_the_safe_state(firmware, pr
             struck.append(firmware.time)
             firmware.do(mishap)
 
-    with pytest.raises(ConnectionLost, match="was reset"):
+    with pytest.raises(ConnectionLost, match=r"was reset.*flyback diodes"):
         run.play(rig, Progress(strike))
     assert run.ending == LOST and len(run.recording().times) > 15
     Rig(SteppedPort(firmware), profile).wait(2.5)  # connecting again starts nothing

@@ -19,7 +19,7 @@ from voxelgait.hardware.plan import make_plan
 from voxelgait.hardware.ports import SerialPort
 from voxelgait.hardware.profile import RigProfile
 from voxelgait.hardware.rig import Rig
-from voxelgait.hardware.runs import NO_ECHO, QUIET, TOO_NEAR, TRAVEL_LIMIT, Run, measure_at_rest
+from voxelgait.hardware.runs import NO_ECHO, QUIET, TOO_NEAR, TRAVEL_LIMIT, Run, connect, measure_at_rest
 from voxelgait.hardware.session import Session
 from voxelgait.jobs import Progress
 
@@ -100,29 +100,47 @@ def test_pins_and_vendors_agree_with_the_arduino_core():
 
 
 class Booting(SteppedPort):
-    """A Mega whose port was just opened: its bootloader starts the sketch after a second of silence."""
+    """A Mega whose port was just opened: its bootloader starts the sketch after a second,
+    or after nine of silence once it has received a byte."""
 
-    last_byte = 0.0
+    leaves_at = 1.0
 
     def read(self):
         output = super().read()
-        if self.last_byte is None:
+        if self.leaves_at is None:
             return output
-        if self.clock() > self.last_byte + 1:
-            self.last_byte = None
+        if self.clock() > self.leaves_at:
+            self.leaves_at = None
             self.board.reset()
         return b""
 
     def write(self, data):
-        if self.last_byte is None:
+        if self.leaves_at is None:
             super().write(data)
         else:
-            self.last_byte = self.clock()
+            self.leaves_at = self.clock() + 9
 
 
 def test_the_handshake_takes_as_long_as_the_board_needs():
-    assert 1.0 < Rig(Booting(Twin()), RigProfile()).port.clock() < 1.1
-    assert Rig(SteppedPort(Twin()), RigProfile()).port.clock() < 0.1
+    assert 1.5 < Rig(Booting(Twin()), RigProfile()).port.clock() < 2.1
+    assert connect("virtual", RigProfile()).port.clock() < 1
+    held = Booting(Twin())
+    held.write(b"?")
+    assert 9 < Rig(held, RigProfile()).port.clock() < 9.1
+
+
+def test_a_reset_is_recognised_behind_the_slowest_bootloader():
+    rig = ready(Booting(Twin()))
+    rig.port.leaves_at = rig.port.clock() + 1
+    with pytest.raises(ConnectionLost, match=r"was reset.*flyback diodes"):
+        rig.wait(1)
+
+
+def test_a_board_that_only_stopped_hearing_is_not_said_to_have_been_reset():
+    rig = ready()
+    rig.port.write = len
+    with pytest.raises(ConnectionLost, match="stopped answering"):
+        rig.wait(1)
 
 
 @pytest.mark.parametrize(
@@ -138,6 +156,7 @@ def test_other_firmware_is_recognised(says, message):
     port.board.take_output = lambda: says
     with pytest.raises(RigError, match=f"{message}.*rig firmware DIR"):
         Rig(port, RigProfile())
+    assert port.clock() < (3 if says else 14)
 
 
 def test_a_board_with_another_setup_is_not_played_or_rewritten_unasked():
@@ -217,8 +236,9 @@ def test_a_board_that_falls_silent_is_given_up():
 )
 def test_a_run_ends_where_the_robot_leaves_its_stretch(echo_us, ending, at):
     twin = Twin()
-    twin.echo = lambda now: echo_us(now / 1000)
-    recording = Run(PLAN, 6).play(ready(SteppedPort(twin)))
+    rig, connected = ready(SteppedPort(twin)), twin.time
+    twin.echo = lambda now: echo_us(now / 1000 - connected)
+    recording = Run(PLAN, 6).play(rig)
     assert (recording.ending, twin.board.state) == (ending, "IDLE")
     assert recording.times[-1] == pytest.approx(at, abs=0.35)
 

@@ -113,3 +113,22 @@ def test_a_mistake_in_a_profile_names_the_file_and_the_field(tmp_path):
     (tmp_path / "rig.json").write_text(SAMPLE.read_text().replace("active_low", "activelow", 1))
     with pytest.raises(FileError, match=r"rig.json: valves.0.activelow: is not a known setting"):
         load_profile(tmp_path / "rig.json")
+
+
+@pytest.mark.parametrize(
+    ("wiring", "harm"),
+    [
+        ({"valves": [{"channel": "1", "fill_pin": 20}]}, "Pin 20 .* open valve 1"),
+        ({"valves": [{"channel": "1", "fill_pin": 22, "empty_pin": 21}]}, "Pin 21 .* open valve 1"),
+        ({"pump_pin": 21}, "Pin 21 .* start the pumps"),
+    ],
+)
+def test_a_load_on_a_pin_with_a_pull_up_is_warned_of(wiring, harm):
+    with pytest.warns(UserWarning, match=harm):
+        profile = RigProfile(**wiring)
+    assert profile.warnings[0] in make_plan(load("cube"), profile).warnings
+
+
+def test_a_pull_up_does_no_harm_to_an_active_low_load():
+    valves = [{"channel": "1", "fill_pin": 20, "active_low": True}]
+    assert RigProfile(valves=valves, pump_pin=21, pump_active_low=True).warnings == []

@@ -87,8 +87,8 @@ def random_line(chance, number):
     return line
 
 
-def test_the_firmware_and_its_twin_give_the_same_answers_to_nonsense(firmware):
-    chance, terminals = random.Random(0), [Terminal(firmware), Terminal(Twin())]
+def test_the_firmware_and_its_twin_give_the_same_answers_to_nonsense(bare_firmware):
+    chance, terminals = random.Random(0), [Terminal(bare_firmware), Terminal(Twin())]
     setup = RigProfile(valves=standard_valves(3), limits={"least_emptying": 60}).setup_commands()
     for terminal in terminals:
         terminal.ask("HELLO")
@@ -105,8 +105,8 @@ def test_the_firmware_and_its_twin_give_the_same_answers_to_nonsense(firmware):
 
 
 @pytest.mark.parametrize("seed", range(2))
-def test_no_sequence_of_commands_takes_a_pin_past_the_limits(firmware, seed):
-    chance, terminal = random.Random(seed), Terminal(firmware)
+def test_no_sequence_of_commands_takes_a_pin_past_the_limits(bare_firmware, seed):
+    chance, terminal = random.Random(seed), Terminal(bare_firmware)
     profile = RigProfile(
         valves=standard_valves(2), limits={"longest_inflation": 0.08, "least_emptying": 0.06}
     )
@@ -122,7 +122,7 @@ def test_no_sequence_of_commands_takes_a_pin_past_the_limits(firmware, seed):
         terminal.listen(chance.choice([0, 5, 70]))
     terminal.ask("STOP")
     for valve in profile.valves:
-        pulses = firmware.powered(valve.fill_pin)
+        pulses = bare_firmware.powered(valve.fill_pin)
         assert len(pulses) > 30
         assert max(end - start for start, end in pulses) < 0.081
         assert min(later[0] - earlier[1] for earlier, later in pairwise(pulses)) > 0.059

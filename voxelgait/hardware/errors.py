@@ -3,6 +3,10 @@
 from voxelgait.errors import VoxelgaitError
 
 
+class WiringWarning(UserWarning):
+    """A profile is valid, but unsafe on a board wired in the usual way."""
+
+
 class RigError(VoxelgaitError):
     """The rig cannot do what was asked."""
 

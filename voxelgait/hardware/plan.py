@@ -73,7 +73,7 @@ def make_plan(scene: Scene, profile: RigProfile, signal: str | None = None) -> P
         warnings.append("Valves cannot follow a sine: each inflates while its sine is above the middle.")
     if "phase" in robot.voxels.layers and robot.voxels.layer("phase", 0).any():
         warnings.append("The phases of single voxels are lost: a valve drives its whole channel at once.")
-    warnings += _pressure_warnings(robot, profile)
+    warnings += _pressure_warnings(robot, profile) + profile.warnings
     commands = (f"GAIT {period} {len(pulses)}", *pulses)
     return Plan(played, signal, channels, commands, converted, tuple(warnings))
 

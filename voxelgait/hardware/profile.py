@@ -4,11 +4,12 @@ import math
 from collections import Counter
 from pathlib import Path
 from typing import Self
+from warnings import warn
 
 from pydantic import model_validator
 
 from voxelgait.hardware import protocol
-from voxelgait.hardware.errors import RigError
+from voxelgait.hardware.errors import RigError, WiringWarning
 from voxelgait.io import files
 from voxelgait.io.files import PathLike, make_folder
 from voxelgait.physics.control.valves import ValveLimits
@@ -69,7 +70,22 @@ class RigProfile(Model):
             raise ValueError("the sensor needs both a trigger pin and an echo pin, or neither")
         if self.echo_pin is not None and self.echo_pin not in protocol.ECHO_PINS:
             raise ValueError(f"pin {self.echo_pin} cannot time an echo: use 10 to 12, 50 to 53 or 62 to 69")
+        for text in self.warnings:
+            warn(text, WiringWarning, stacklevel=3)
         return self
+
+    @property
+    def warnings(self) -> list[str]:
+        """One for each load that a pull-up on the board can switch on. It keeps an active-low one off."""
+        loads = {} if self.pump_active_low else {self.pump_pin: "start the pumps"}
+        for number, valve in enumerate(self.valves, 1):
+            if not valve.active_low:
+                loads |= dict.fromkeys((valve.fill_pin, valve.empty_pin), f"open valve {number}")
+        return [
+            f"Pin {pin} has a pull-up on the board. With a 10 kΩ pull-down it sits at 2.5 V during a reset, "
+            f"which can {loads[pin]}. Choose another pin."
+            for pin in sorted(protocol.PULLED_UP_PINS.intersection(loads))
+        ]
 
     @property
     def longest_ms(self) -> int:

@@ -18,6 +18,7 @@ ECHOES_US = range(100, 23_501)  # about 2 cm to 4 m
 
 # Pins 0 and 1 are the serial port, and the bootloader blinks pin 13.
 PINS = frozenset(range(2, 70)) - {13}
+PULLED_UP_PINS = frozenset({20, 21})  # SDA and SCL have 10 kΩ to 5 V on the board
 ECHO_PINS = frozenset({10, 11, 12, *range(50, 54), *range(62, 70)})  # these have pin-change interrupts
 
 # Each command with the names of its numbers.

@@ -2,6 +2,7 @@ import csv
 
 from voxelgait import load
 from voxelgait.hardware import ports, runs
+from voxelgait.hardware.profile import RigProfile, save_profile
 from voxelgait.hardware.sketch import SKETCH
 from voxelgait.io.rig_recording import read_rig_recording
 
@@ -64,3 +65,11 @@ def test_refine_saves_its_best_scene(cli, tmp_path):
     result = cli("rig", "refine", "worm", *options).json
     assert result["trials"] == 12 and result["best_travel_per_cycle"] >= result["start_travel_per_cycle"]
     assert load(result["best_scene"]).voxels == load("worm").voxels
+
+
+def test_every_command_that_loads_a_pulled_up_pin_warns_once(cli, tmp_path, recwarn):
+    save_profile(RigProfile().model_copy(update={"pump_pin": 20}))
+    refine = f"refine worm --port {tmp_path}/none --out {tmp_path}/out"
+    for line in ("profile", "setup --port virtual", "push cube --port virtual --duration 1", refine):
+        assert cli("rig", *line.split()).err.count("Warning: Pin 20 has a pull-up") == 1
+    assert not [each for each in recwarn if "pull-up" in str(each.message)]

@@ -1,6 +1,8 @@
 """The rig commands."""
 
 import math
+import warnings
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -17,7 +19,7 @@ from voxelgait.app.commands.common import (
     print_json,
     progress_bar,
 )
-from voxelgait.hardware.errors import RigError
+from voxelgait.hardware.errors import RigError, WiringWarning
 
 if TYPE_CHECKING:
     from voxelgait.hardware.profile import RigProfile
@@ -41,6 +43,11 @@ VirtualOption = Annotated[
         help="For the virtual rig: noise (m), dropouts, outliers, offset (m), mismatch or speed. Repeatable.",
     ),
 ]
+
+
+@rig.callback()
+def _before_each() -> None:
+    warnings.simplefilter("ignore", WiringWarning)  # the commands print these with their other warnings
 
 
 @rig.command()
@@ -84,7 +91,9 @@ def profile(
     if not (path or profile_path()).exists():
         save_profile(RigProfile(), path)
         note("Wrote a new profile. Edit it to match the wiring, then run 'voxelgait rig setup'.")
-    content = load_profile(path).model_dump(mode="json")
+    loaded = load_profile(path)
+    _warn(loaded.warnings)
+    content = loaded.model_dump(mode="json")
     if as_json:
         print_json({"path": path or profile_path(), "profile": content})
         return
@@ -97,7 +106,9 @@ def setup(port: PortOption = None, profile_file: ProfileOption = None, as_json: 
     from voxelgait.hardware.profile import load_profile
     from voxelgait.hardware.runs import connect
 
-    with connect(_port(port), load_profile(profile_file)) as board:
+    chosen, rig_profile = _port(port), load_profile(profile_file)
+    _warn(rig_profile.warnings)
+    with connect(chosen, rig_profile) as board:
         board.write_setup()
     if as_json:
         print_json({"port": port, "valves": len(board.profile.valves)})
@@ -110,7 +121,9 @@ def push(
     source: SceneArgument,
     port: PortOption = None,
     duration: Annotated[float | None, typer.Option(help="Seconds; by default the scene's.")] = None,
-    trace: Annotated[Path | None, typer.Option(metavar="CSV", help="Save the recording.")] = None,
+    trace: Annotated[
+        Path | None, typer.Option(metavar="CSV", help="Write the recording as it arrives.")
+    ] = None,
     profile_file: ProfileOption = None,
     virtual: VirtualOption = None,
     seed: SeedOption = 0,
@@ -131,8 +144,7 @@ def push(
     plan = make_plan(scene, rig_profile)
     require_apart([trace], [*source_files(source), profile_file])
     _require_writable(trace)
-    for warning in plan.warnings:
-        note(f"Warning: {warning}")
+    _warn(plan.warnings)
     if plan.converted:
         note(describe_conversion(scene, plan))
     with progress_bar("Playing") as progress:
@@ -180,8 +192,7 @@ def refine(
     scene, chosen = open_scene(source, None, settings), _port(port, virtual, seed)
     rig_profile = _profile(profile_file) or runs.default_profile(scene, chosen)
     search = Refinement(scene, rig_profile, trials=trials, cycles=cycles, seed=seed, folder=out)
-    for warning in search.warnings:
-        note(f"Warning: {warning}")
+    _warn(search.warnings)
     with runs.connect(chosen, rig_profile, scene) as board, progress_bar("Refining") as progress:
         while why := search.run(board, progress):
             if not board.synthetic:
@@ -198,6 +209,11 @@ def refine(
         )
         return
     print(f"{search.summary()}\nSaved {search.best_path}")
+
+
+def _warn(texts: Iterable[str]) -> None:
+    for text in texts:
+        note(f"Warning: {text}")
 
 
 def _port(name: str | None, settings: list[str] | None = None, seed: int = 0) -> "str | VirtualRig":

@@ -1,6 +1,7 @@
 """The window's side of a rig: the connection, the profile, and whatever the rig is doing."""
 
 import time
+import warnings
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -10,7 +11,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from voxelgait.errors import Cancelled, VoxelgaitError
 from voxelgait.hardware import runs
-from voxelgait.hardware.errors import RigError
+from voxelgait.hardware.errors import RigError, WiringWarning
 from voxelgait.hardware.ports import VIRTUAL
 from voxelgait.hardware.profile import RigProfile, load_profile, profile_path, save_profile
 from voxelgait.hardware.rig import Event, Ping, Rig, Switch
@@ -50,6 +51,7 @@ class RigControl(QObject):
 
     def __init__(self, bench: "Workbench", parent: QObject) -> None:
         super().__init__(parent)
+        warnings.simplefilter("ignore", WiringWarning)  # the window shows these itself
         self.bench = bench
         self.port = ""
         self.rig: Rig | None = None  # to be read only; work goes through `do`
@@ -204,6 +206,8 @@ class RigControl(QObject):
             self.attempt(self.do, lambda rig: None)
         elif self.attempt(rig.require_setup):
             self.note(f"Connected to {self.port}.")
+        for warning in rig.profile.warnings:
+            self.note(warning, "warning")
         self.changed.emit()
 
     def _finish(self, task: _Task) -> None:

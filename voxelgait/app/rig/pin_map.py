@@ -102,7 +102,7 @@ class PinMap(QDialog):
             profile, fault = RigProfile.model_validate(self._draft.model_dump()), ""
         except ValidationError as error:
             profile, fault = None, explain(error)
-        self.fault.say(fault, "danger")
+        self.fault.say(fault or "\n".join(self._draft.warnings), "danger" if fault else "warning")
         self._save.setEnabled(not fault and not self._control.activity)
         self._write.setEnabled(self._save.isEnabled() and self._control.rig is not None)
         return profile

@@ -2,7 +2,8 @@
 
 import math
 from collections import deque
-from contextlib import suppress
+from contextlib import nullcontext, suppress
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from statistics import median
@@ -20,7 +21,7 @@ from voxelgait.hardware.rig import Event, Ping, Rig, Switch
 from voxelgait.hardware.virtual.port import VirtualPort
 from voxelgait.hardware.virtual.robot import VirtualRig
 from voxelgait.io.files import PathLike, require_apart
-from voxelgait.io.rig_recording import DONE, RigRecording, is_rig_recording, write_rig_recording
+from voxelgait.io.rig_recording import DONE, Journal, RigRecording, is_rig_recording
 from voxelgait.io.scenes import READABLE
 from voxelgait.jobs import Progress
 from voxelgait.physics.scene import Scene
@@ -32,6 +33,7 @@ TRAVEL_LIMIT, TOO_NEAR, NO_ECHO = (
     "too near to the sensor",
     "out of the sensor's sight",
 )
+UNWRITABLE = "cut short because the file could not be written"
 OUT_OF_RANGE = (TRAVEL_LIMIT, TOO_NEAR, NO_ECHO)
 
 AGREEING_PINGS = 5  # fewer could be stray echoes
@@ -51,18 +53,14 @@ def record(
     """Play a scene's gait on a rig for a duration, by default the scene's, and return the recording.
 
     `port` is a device, "virtual" or a VirtualRig. The profile is by default the saved one.
-    The recording's `ending` says if a limit cut it short. `save_to` is written even after an error.
+    The recording's `ending` says if a limit cut it short. `save_to` is written as the data arrives.
     """
     profile = profile or default_profile(scene, port)
-    run = Run(make_plan(scene, profile, signal), scene.duration if duration is None else duration)
     if save_to is not None:
         _require_no_input(save_to)
-    try:
-        with connect(port, profile, run.plan.scene, run.plan.signal) as rig:
-            return run.play(rig, progress)
-    finally:
-        if save_to is not None and run.began:
-            write_rig_recording(save_to, run.recording())
+    run = Run(make_plan(scene, profile, signal), scene.duration if duration is None else duration)
+    with connect(port, profile, run.plan.scene, run.plan.signal) as rig:
+        return run.play(rig, progress, save_to)
 
 
 def _require_no_input(path: PathLike) -> None:
@@ -114,17 +112,23 @@ class Run:
         self._start = math.inf
         self._synthetic = False
         self._events: list[Event] = []
+        self._columns = {key: number for number, key in plan.channels.items()}  # a valve for each channel
+        self._written = 0  # how many of the events the journal has seen
+        self._inflating: frozenset[int] = frozenset()  # as of the last of those
 
-    def play(self, rig: Rig, progress: Progress | None = None) -> RigRecording:
-        """However this ends, the rig is safe afterwards."""
+    def play(
+        self, rig: Rig, progress: Progress | None = None, save_to: PathLike | None = None
+    ) -> RigRecording:
+        """However this ends, the rig is safe afterwards, and `save_to` holds what had arrived."""
         fence = _Fence(rig.profile, self._home)
+        journal = None if save_to is None else Journal(save_to)
         listeners = [self._events.append, fence.watch]
         rig.listeners += listeners
         try:
-            self._synthetic, self._start = rig.synthetic, rig.play(self.plan, self._cycles)
-            self.began = datetime.now().astimezone().isoformat(timespec="seconds")
+            self._begin(rig, journal)
             while rig.state == "PLAY" and rig.time < self._start + self.duration and not fence.crossed:
                 rig.poll()
+                self._write_news(journal)
                 rig.check()
                 if progress:
                     progress.report(min(max((rig.time - self._start) / self.duration, 0), 1))
@@ -138,12 +142,43 @@ class Run:
                 with suppress(ConnectionLost):  # the board then stops by itself
                     rig.stop()
             rig.listeners = [listener for listener in rig.listeners if listener not in listeners]
+            if journal and self.began:
+                with suppress(FileError):  # an error here would hide the one that ended the run
+                    self._write_news(journal)
+                journal.finish(self.recording())
         return self.recording()
 
+    def _begin(self, rig: Rig, journal: Journal | None) -> None:
+        self._synthetic = rig.synthetic
+        now = datetime.now().astimezone().isoformat(timespec="seconds")
+        with journal.beginning(replace(self.recording(), started=now)) if journal else nullcontext():
+            self._start = rig.play(self.plan, self._cycles)
+        self.began = now
+
+    def _write_news(self, journal: Journal | None) -> None:
+        if journal is None or self.ending == UNWRITABLE:  # nothing may follow a row that broke off
+            return
+        news, self._written = self._events[self._written :], len(self._events)
+        try:
+            for event in filter(self._belongs, news):
+                if isinstance(event, Switch):
+                    self._inflating = event.valves
+                distance = event.distance if isinstance(event, Ping) else None
+                levels = [number in self._inflating for number in self._columns.values()]
+                journal.add(round(event.time - self._start, 3), distance, levels)
+        except FileError:
+            self.ending = UNWRITABLE
+            raise
+
+    def _belongs(self, event: Event) -> bool:
+        """The valves' last shutting counts, though it comes after the end."""
+        return self._start <= event.time and (
+            isinstance(event, Switch) or event.time <= self._start + self.duration
+        )
+
     def recording(self) -> RigRecording:
-        events = [event for event in self._events[:] if event.time >= self._start]
-        end = self._start + self.duration
-        pings = [event for event in events if isinstance(event, Ping) and event.time <= end]
+        events = list(filter(self._belongs, self._events[:]))
+        pings = [event for event in events if isinstance(event, Ping)]
         switches = [event for event in events if isinstance(event, Switch)]
         return RigRecording(
             scene=self.plan.scene,
@@ -153,7 +188,7 @@ class Run:
             valve_times=np.round([switch.time - self._start for switch in switches], 3),
             levels={
                 key: np.array([number in switch.valves for switch in switches], float)
-                for number, key in self.plan.channels.items()
+                for key, number in self._columns.items()
             },
             synthetic=self._synthetic,
             ending=self.ending,

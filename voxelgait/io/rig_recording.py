@@ -2,17 +2,21 @@
 
 There is a row for each ping of the sensor and each switching of the valves. The last column, `about`,
 carries the scene and the other facts in its first cells, so the file is a table from its first line
-to its last and cannot be parted from them.
+to its last and cannot be parted from them. A Journal writes the same table while the run lasts.
 """
 
 import csv
+import io
 import json
 import math
+import os
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -20,7 +24,7 @@ from voxelgait.errors import FileError
 from voxelgait.io import files
 from voxelgait.io.files import PathLike
 from voxelgait.io.scene_file import scene_from_data, scene_to_data
-from voxelgait.io.tables import write_csv
+from voxelgait.io.tables import as_cell, write_csv
 from voxelgait.physics.frame import Array
 from voxelgait.physics.voxel.scene import VoxelScene
 
@@ -28,6 +32,8 @@ SORT, VERSION = "rig recording", 1
 SYNTHETIC, MEASURED = "synthetic (virtual rig)", "measured"
 ECHO, NO_ECHO, VALVES = "echo", "no echo", "valves"
 DONE = "done"
+CUT_SHORT = "the recording was cut short"  # the ending of a file whose writer never finished it
+ENDING_WIDTH = 60  # characters that a journal reserves for the ending
 CELL_LENGTH = 30_000  # spreadsheets cut a cell at 32,767 characters
 _HEADER = re.compile(r"(?=.*\bevent\b)(?=.*\babout\b)", re.IGNORECASE)
 
@@ -82,13 +88,60 @@ def write_rig_recording(path: PathLike, recording: RigRecording) -> None:
     levels = [np.append(level, 0).astype(int)[switches] for level in recording.levels.values()]
 
     def row(index: int) -> list[object]:
-        distance = float(recording.ranges[index]) if index < pings else math.nan
-        event = VALVES if index >= pings else NO_ECHO if math.isnan(distance) else ECHO
-        return [float(times[index]), round(distance, 6), event, *(int(level[index]) for level in levels)]
+        distance = float(recording.ranges[index]) if index < pings else None
+        return _row(float(times[index]), distance, [level[index] for level in levels])
 
-    header = ["t", "range", "event", *(f"level.{key}" for key in recording.levels), "about"]
+    header = _header(recording)
     rows = zip_longest(map(row, np.argsort(times, kind="stable")), _about(recording))
     write_csv(path, header, ([*(cells or [""] * (len(header) - 1)), fact or ""] for cells, fact in rows))
+
+
+class Journal:
+    """Writes a recording as it arrives, so that the file opens whenever the program dies or the disk fills.
+
+    Until `finish`, the facts stand in rows of their own, and give the ending as CUT_SHORT.
+    """
+
+    def __init__(self, path: PathLike) -> None:
+        self.path = Path(path).absolute()
+        self._file: BinaryIO | None = None
+        self._ending_at = 0  # bytes into the file
+
+    @contextmanager
+    def beginning(self, recording: RigRecording) -> Iterator[None]:
+        """Around the start of a run: none starts without a file, and an old file stays unless one does."""
+        header = _header(recording)
+        facts = _about(replace(recording, ending=CUT_SHORT.ljust(ENDING_WIDTH)))
+        head = _encoded([header, *([""] * (len(header) - 1) + [fact] for fact in facts)])
+        self._ending_at = head.index(CUT_SHORT.encode())
+        with files.replacing(self.path) as draft:
+            with draft.open("wb") as file:
+                file.write(head)
+                file.flush()
+                os.fsync(file.fileno())  # now, since the board stops if the host stalls during the run
+            yield
+
+    def add(self, time: float, distance: float | None, levels: Iterable[float]) -> None:
+        """A ping in metres, or with no distance a switching of the valves."""
+        try:
+            self._file = self._file or self.path.open("ab")
+            self._file.write(_encoded([[*_row(time, distance, levels), ""]]))
+            self._file.flush()
+        except OSError as error:
+            kept = f"The run was stopped, and the file holds its first {time:.1f} s."
+            raise FileError(self.path, f"cannot be written: {error.strerror or error}. {kept}") from None
+
+    def finish(self, recording: RigRecording) -> None:
+        """Sorts the table, or if there is no room for a copy, notes the ending in the place kept for it."""
+        if self._file:
+            with suppress(OSError):  # the row that did not fit, which `add` has reported
+                self._file.close()
+        try:
+            write_rig_recording(self.path, recording)
+        except FileError:
+            with suppress(OSError), self.path.open("r+b") as file:  # failing that, it says CUT_SHORT
+                file.seek(self._ending_at)
+                file.write(recording.ending.encode().ljust(ENDING_WIDTH)[:ENDING_WIDTH])
 
 
 def is_rig_recording(path: PathLike) -> bool:
@@ -101,7 +154,7 @@ def is_rig_recording(path: PathLike) -> bool:
 
 
 def read_rig_recording(path: PathLike) -> RigRecording:
-    header, rows = _table(path)
+    header, rows, torn = _table(path)
     facts = _facts([cells[-1] for _, cells in rows], path)
     scene = scene_from_data(files.parse_json(facts["scene"], path), path)
     if not isinstance(scene, VoxelScene) or scene.signal(facts["signal"]) is None:
@@ -128,10 +181,25 @@ def read_rig_recording(path: PathLike) -> RigRecording:
         valve_times=valve_times,
         levels=dict(zip(channels, levels, strict=True)),
         synthetic=facts["source"] != MEASURED,
-        ending=facts["ending"],
+        ending=CUT_SHORT if torn and facts["ending"] == DONE else facts["ending"],
         started=facts.get("started", ""),
         path=Path(path).absolute(),
     )
+
+
+def _header(recording: RigRecording) -> list[str]:
+    return ["t", "range", "event", *(f"level.{key}" for key in recording.levels), "about"]
+
+
+def _row(time: float, distance: float | None, levels: Iterable[float]) -> list[object]:
+    if distance is None:
+        return [time, "", VALVES, *map(int, levels)]
+    return [time, round(distance, 6), NO_ECHO if math.isnan(distance) else ECHO, *map(int, levels)]
+
+
+def _encoded(rows: Iterable[Iterable[object]]) -> bytes:
+    csv.writer(text := io.StringIO(), lineterminator="\n").writerows(map(as_cell, row) for row in rows)
+    return text.getvalue().encode()
 
 
 def _about(recording: RigRecording) -> list[str]:
@@ -150,9 +218,12 @@ def _about(recording: RigRecording) -> list[str]:
     return [f"{name}: {value}" for name, value in facts.items()] + [f"scene: {piece}" for piece in pieces]
 
 
-def _table(path: PathLike) -> tuple[list[str], list[tuple[int, list[str]]]]:
-    """Our columns in our order, and each row with its line number, however a spreadsheet saved them."""
-    lines = files.read_text(path).split("\n")
+def _table(path: PathLike) -> tuple[list[str], list[tuple[int, list[str]]], bool]:
+    """Our columns in our order, and each row with its line number, however a spreadsheet saved them.
+
+    Last comes whether the file breaks off within a row, which is left out.
+    """
+    lines = files.read_text(path).rstrip("\0").split("\n")
     top = next((index for index, line in enumerate(lines[:100]) if _HEADER.match(line)), None)
     if top is None:
         raise FileError(path, "is not a rig recording, which has the columns t, range, event and about.")
@@ -168,11 +239,13 @@ def _table(path: PathLike) -> tuple[list[str], list[tuple[int, list[str]]]]:
         if names.count(name) != 1:
             raise FileError(path, f"should have one column '{name}'.", f"line {top + 1}")
     places, table = [names.index(name) for name in header], []
-    for line, cells in rows[1:]:
+    last_line, last = rows[-1]
+    torn = last_line == len(lines) and len(last) + bool(last[-1]) < len(names)
+    for line, cells in rows[1 : len(rows) - torn]:
         if any(cells[len(names) :]) or len(cells) < len(names) - 1:
             raise FileError(path, f"has {len(cells)} cells under {len(names)} headings.", f"line {line}")
         table.append((line, [cells[place] if place < len(cells) else "" for place in places]))
-    return header, table
+    return header, table, torn
 
 
 def _facts(cells: list[str], path: PathLike) -> dict[str, Any]:

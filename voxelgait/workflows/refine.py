@@ -16,7 +16,7 @@ from voxelgait.hardware.rig import Rig
 from voxelgait.hardware.runs import AGREEING_PINGS, NO_ECHO, OUT_OF_RANGE, Run
 from voxelgait.hardware.virtual.port import VirtualPort
 from voxelgait.io.files import PathLike, make_folder
-from voxelgait.io.rig_recording import DONE, RigRecording, write_rig_recording
+from voxelgait.io.rig_recording import DONE, RigRecording
 from voxelgait.io.scene_file import write_scene
 from voxelgait.io.tables import write_csv
 from voxelgait.jobs import Progress
@@ -42,7 +42,7 @@ class Refinement:
     """Measures the scene's gait, searches around it with CMA-ES, and measures the best two afresh.
 
     The result is judged on those last trials alone, since the best of many noisy scores flatters itself.
-    With a folder, every trial is saved as it ends.
+    With a folder, every trial is written as it arrives.
     """
 
     def __init__(
@@ -121,7 +121,7 @@ class Refinement:
             progress.report(len(self.trials) / self.budget, f"Trial {len(self.trials) + 1} of {self.budget}")
             plan = make_plan(self.scene.replace({"gait": gait}), self._profile)
             self.current = Run(plan, self._duration, home)
-            recording = self.current.play(rig, Progress(lambda _: progress.check()))
+            recording = self.current.play(rig, Progress(lambda _: progress.check()), self._trial_path())
             if why := self._reason_to_pause(recording):
                 return why
             if home is None:
@@ -144,6 +144,20 @@ class Refinement:
         finalists = best_first(np.array([trial.travel for trial in searched]))[:FINALISTS]
         for turn in range(self.budget - len(self.trials)):
             yield "repeat", searched[finalists[turn % FINALISTS]].gait
+
+    def _trial_path(self) -> Path | None:
+        """For the next trial. An earlier attempt at it, which was cut short, is moved aside."""
+        if self._folder is None:
+            return None
+        number = f"{len(self.trials) + 1:03}"
+        path = self._folder / f"trial-{number}.csv"
+        if path.exists():
+            attempt = 1 + len(list(self._folder.glob(f"unscored-{number}-*.csv")))
+            try:
+                path.rename(self._folder / f"unscored-{number}-{attempt}.csv")
+            except OSError as error:
+                raise FileError(path, f"cannot be renamed: {error.strerror or error}.") from None
+        return path
 
     def _reason_to_pause(self, recording: RigRecording) -> str:
         why = recording.ending
@@ -169,7 +183,6 @@ class Refinement:
         self.trials.append(Trial(stage, gait, self._direction * travel))
         if self._folder is None:
             return
-        write_rig_recording(self._folder / f"trial-{len(self.trials):03}.csv", recording)
         source, searched = "synthetic" if self.synthetic else "measured", list(self._space.bounds)
         rows = [
             [
@@ -194,6 +207,6 @@ class Refinement:
 
 
 def _fresh_folder(folder: Path) -> Path:
-    if any(any(folder.glob(name)) for name in ("trials.csv", "best.json", "trial-*.csv")):
+    if any(any(folder.glob(name)) for name in ("trials.csv", "best.json", "trial-*.csv", "unscored-*.csv")):
         raise FileError(folder, "holds earlier results. Choose another folder.")
     return make_folder(folder)

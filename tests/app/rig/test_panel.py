@@ -15,7 +15,7 @@ from voxelgait.app.rig.virtual_settings import VirtualSettings
 from voxelgait.hardware import ports, runs
 from voxelgait.hardware.errors import ConnectionLost
 from voxelgait.hardware.profile import RigProfile, load_profile, save_profile
-from voxelgait.io.rig_recording import read_rig_recording
+from voxelgait.io.rig_recording import CUT_SHORT, read_rig_recording
 
 
 @pytest.fixture(autouse=True)
@@ -133,6 +133,8 @@ def test_a_new_board_is_set_up_and_its_run_survives_a_pulled_cable(
     user.wait(lambda: "holds the pin map" in log(panel))
     push(panel, user, seconds=6000)
     user.wait(lambda: len(panel.pusher.run.recording().times) > 10)
+    (so_far,) = map(read_rig_recording, (user_folder / "recordings").iterdir())
+    assert so_far.ending == CUT_SHORT and len(so_far.times) >= 9
     Cable.pulled.set()
     user.wait(lambda: panel.bench.errors)
     assert "USB cable" in str(panel.bench.errors.pop()) and not panel.toolbar.push_button.isEnabled()
@@ -254,4 +256,20 @@ def test_refining_pauses_goes_on_and_applies(panel, user):
         pauses += 1
     assert pauses and "synthetic" in dialog.status.text()
     user.button(dialog, "Use this gait")
-    assert panel.bench.scene.gait == dialog.search.best_scene.gait
+    refined = dialog.search.best_scene.gait
+    assert panel.bench.scene.gait == refined
+
+    panel.bench.undo_stack.undo()
+    panel.bench.remove("gait.channels.5")
+    dialog.show()
+    user.button(dialog, "Use this gait")
+    assert panel.bench.scene.gait.channels == {key: refined.channels[key] for key in "1234"}
+
+
+def test_a_pin_with_a_pull_up_is_warned_of_when_chosen_and_when_connecting(offline, user):
+    user.button(offline, "Pin map")
+    dialog = offline.findChild(PinMap)
+    user.type(dialog.cells[2, "fill_pin"], "21")
+    assert "Pin 21 has a pull-up" in dialog.fault.text()
+    user.button(dialog, "Save")
+    assert "can open valve 2" in log(connect(offline, user))

@@ -123,10 +123,8 @@ def _predict(plan: Plan, duration: float, progress: Progress) -> Trace:
 
 
 def _play_and_keep(run: Run, rig: Rig) -> RigRecording:
-    """A real run cannot be had again, so it is saved however it ends, even if the window is closing."""
-    try:
+    """A real run cannot be had again, so it is written as it arrives."""
+    if rig.synthetic:
         return run.play(rig)
-    finally:
-        if run.began and not rig.synthetic:
-            folder = make_folder(user_folder() / "recordings")
-            write_rig_recording(folder / f"{datetime.now():%Y-%m-%d_%H%M%S_%f}.csv", run.recording())
+    folder = make_folder(user_folder() / "recordings")
+    return run.play(rig, save_to=folder / f"{datetime.now():%Y-%m-%d_%H%M%S_%f}.csv")

@@ -90,7 +90,7 @@ def test_true_is_off_as_in_the_engine(vxa):
         ("evosoro", 0, 14, 0),
         ("voxcad", 0, 0, 14),
         ("voxcad", 1, 14, 0),
-        ("voxcraft", 0, 0, 0),
+        ("voxcraft", 0, 0, 14),
         ("voxcraft", 1, 14, 0),
     ],
 )
@@ -99,7 +99,7 @@ def test_each_dialect_has_its_own_drive(vxa, dialect, varies, amplitude, offset)
     scene = vxa.load(environment=thermal, extra=vxa.layers("PhaseOffset", "0.25, -0.5, "), dialect=dialect)
     channel = scene.gait.channels[scene.materials["m1"].channel]
     assert (channel.amplitude, channel.offset) == (amplitude, offset)
-    assert scene.quirks.negative_levels_only == (dialect == "voxcraft")
+    assert scene.quirks.negative_levels_only == (dialect == "voxcraft" and varies == 1)
     assert scene.quirks.max_size == (1 if dialect == "evosoro" else None)
     assert scene.voxels.layer("phase", 0).tolist() == ([0, 0] if dialect == "voxcad" else [-0.25, 0.5])
     assert any("PhaseOffset" in line for line in scene.source.ignored) == (dialect == "voxcad")
@@ -338,3 +338,28 @@ def test_a_box_that_ends_on_a_boundary_gets_the_load_that_the_engine_gives_it(vx
     assert scene.regions["r1"].contains(scene.voxels.cells).tolist() == [False, False, True, True]
     assert scene.regions["r1"].force.x == pytest.approx(2)
     assert "0.667 times" in scene.source.warnings[0]
+
+
+@pytest.mark.parametrize(("acceleration", "gravity"), [(-9.81, 9.81), (0, 0)])
+def test_voxcraft_reads_only_the_acceleration_of_gravity(vxa, acceleration, gravity):
+    environment = vxa.tags(Gravity=vxa.tags(GravEnabled=0, GravAcc=acceleration))
+    scene = vxa.load(environment=environment, dialect="voxcraft")
+    assert scene.world.gravity == gravity
+    assert any("ignores GravEnabled" in line for line in scene.source.warnings) == bool(gravity)
+    assert vxa.load(environment=environment, dialect="evosoro").world.gravity == 0
+
+
+@pytest.mark.parametrize(
+    ("enabled", "varies", "period", "amplitude", "offset"),
+    [(0, 0, 0.1, 0, 0), (1, 0, 0.1, 0, 14), (0, 1, 0.1, 14, 0), (1, 1, 0, 0, -25), (0, 1, 0, 0, 0)],
+)
+def test_voxcraft_keeps_the_temperature_that_it_starts_with(vxa, enabled, varies, period, amplitude, offset):
+    thermal = vxa.tags(TempEnabled=enabled, TempAmplitude=14, VaryTempEnabled=varies, TempPeriod=period)
+    channel = vxa.load(environment=vxa.tags(Thermal=thermal), dialect="voxcraft").gait.channels["1"]
+    assert (channel.amplitude, channel.offset) == (amplitude, offset)
+
+
+def test_voxcraft_has_no_speed_limit(vxa):
+    simulator = vxa.tags(Features=vxa.tags(MaxVelLimitEnabled=1, MaxVoxVelLimit=0.2))
+    assert vxa.load(simulator=simulator, dialect="evosoro").quirks.max_move == 0.2
+    assert vxa.load(simulator=simulator, dialect="voxcraft").quirks.max_move is None

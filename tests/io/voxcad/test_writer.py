@@ -1,3 +1,5 @@
+from xml.etree import ElementTree
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -155,3 +157,14 @@ def test_what_cannot_be_written_leaves_no_file(tmp_path):
         with pytest.raises(FileError, match=cause):
             voxelgait.save(scene, tmp_path / "robot.vxa")
     assert not list(tmp_path.iterdir())
+
+
+def test_voxcraft_is_told_of_no_gravity_and_a_steady_level_in_its_own_terms(vxa, tmp_path):
+    thermal = vxa.tags(Thermal=vxa.tags(TempEnabled=1, TempAmplitude=14))
+    scene = vxa.load(environment=thermal, dialect="voxcraft")
+    scene = scene.replace({"world.gravity": 0, "quirks.max_move": 0.1})
+    losses = voxelgait.save(scene, path := tmp_path / "out.vxa")
+    written = {tag.tag: tag.text for tag in ElementTree.parse(path).iter()}
+    expected = {"GravAcc": 0, "MaxVelLimitEnabled": 0, "VaryTempEnabled": 0, "TempAmplitude": 14}
+    assert {name: float(written[name]) for name in expected} == expected
+    assert losses == ["quirks.max_move becomes unset, not 0.1."]

@@ -11,7 +11,7 @@ from voxelgait.io import arrays, files
 from voxelgait.io.files import PathLike
 from voxelgait.io.voxcad import dialects, leftovers
 from voxelgait.io.voxcad.development import read_development
-from voxelgait.io.voxcad.dialects import EVOSORO, VOXCAD, VOXCRAFT, WATER, Dialect
+from voxelgait.io.voxcad.dialects import EVOSORO, VOXCRAFT, WATER, Dialect
 from voxelgait.io.voxcad.palette import Palette
 from voxelgait.io.voxcad.regions import over_cells, read_regions
 from voxelgait.io.voxcad.stopping import with_stop
@@ -157,9 +157,11 @@ class _Import:
         amplitude = (thermal / "TempAmplitude").number((thermal / "TempAmp").number(base) - base)
         enabled = (thermal / "TempEnabled").flag(not thermal)
         varies = (thermal / "VaryTempEnabled").flag()
-        if dialect is VOXCRAFT:
-            enabled = varies and period > 0
-        steady = not varies and (dialect is VOXCAD or self.by_material)
+        enabled = enabled or (dialect is VOXCRAFT and varies)
+        steady = not varies and (dialect.newer_library or self.by_material)
+        if dialect is VOXCRAFT and varies and not period:
+            # The engine then sets a temperature of 0 at the start, and never updates it.
+            steady, amplitude = True, -base * (thermal / "TempEnabled").flag()
         level = {"amplitude": 0.0} | {"offset" if steady else "amplitude": amplitude if enabled else 0.0}
 
         keys: dict[float, str] = {}  # of the channel for each phase
@@ -180,13 +182,17 @@ class _Import:
     def world(self) -> dict[str, Any]:
         block = self.environment / "Gravity"
         acceleration = (block / "GravAcc").number(-9.81)
+        falls = (block / "GravEnabled").flag(not block)
         if self.dialect is VOXCRAFT:
+            if acceleration and not falls:
+                block.warn("voxcraft-sim ignores GravEnabled, so gravity is on. GravAcc 0 turns it off.")
+            falls = True
             collide = (self.simulator / "AttachDetach/EnableCollision").flag(True, words=True)
             (self.simulator / "Collisions").use()
         else:
             collide = (self.simulator / "Collisions/SelfColEnabled").flag()
         world = {
-            "gravity": 0.0 - acceleration if (block / "GravEnabled").flag(not block) else 0.0,
+            "gravity": 0.0 - acceleration if falls else 0.0,
             "floor": (block / "FloorEnabled").flag(not block),
             "self_collision": collide,
         }
@@ -201,6 +207,9 @@ class _Import:
         collisions, features = simulator / "Collisions", simulator / "Features"
         longest_move = (features / "MaxVoxVelLimit").number(0.1)
         limited = (features / "MaxVelLimitEnabled").flag() and not self.relax
+        if limited and dialect is VOXCRAFT:
+            (features / "MaxVelLimitEnabled").warn("it is off, as it always is in voxcraft-sim.")
+            limited = False
         quirks: dict[str, Any] = {
             "step_fraction": (simulator / "Integration/DtFrac").positive(0.9),
             "damping_ratios": self.damping(),
@@ -210,7 +219,9 @@ class _Import:
             **dict.fromkeys(("small_angle_bonds", "unbalanced_bonds", "sudden_start", "spring_floor"), True),
         }
         if dialect.newer_library:
-            contract_only = dialect is VOXCRAFT and not (simulator / "EnableExpansion").flag()
+            # Only a temperature that varies is clipped.
+            clips = dialect is VOXCRAFT and not (simulator / "EnableExpansion").flag()
+            contract_only = clips and (self.thermal / "VaryTempEnabled").flag()
             return quirks | {"contact_horizon": 2, "negative_levels_only": contract_only}
         start = (simulator / "StopCondition/InitCmTime").number(low=0)
         quirks |= {"no_bonds_between_fixed": True, "broken_bonds_hold": True}

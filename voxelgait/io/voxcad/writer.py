@@ -57,7 +57,9 @@ class _Export:
     def __init__(self, scene: VoxelScene, dialect: Dialect) -> None:
         self.scene, self.dialect = scene, dialect
         self.by_material = scene.solver.poisson_coupling and not dialect.newer_library
-        self.body = translate(scene, self.by_material, can_be_steady=self.by_material or dialect is VOXCAD)
+        self.body = translate(
+            scene, self.by_material, can_be_steady=self.by_material or dialect.newer_library
+        )
         self.losses = list(self.body.losses)
         low, size = np.array(scene.workspace())
         self.low = np.append(low[:2], min(low[2], 0))  # the height above the floor is kept
@@ -101,7 +103,7 @@ class _Export:
             },
             "Features": {
                 "VolumeEffectsEnabled": scene.solver.poisson_coupling,
-                "MaxVelLimitEnabled": bool(quirks.max_move),
+                "MaxVelLimitEnabled": bool(quirks.max_move) and self.dialect is not VOXCRAFT,
                 "MaxVoxVelLimit": quirks.max_move,
             },
             "EquilibriumMode": {"EquilibriumModeEnabled": scene.solver.relax},
@@ -155,7 +157,8 @@ class _Export:
             "Boundary_Conditions": {"NumBCs": len(parts), "FRegion": parts},
             "Gravity": {
                 "GravEnabled": bool(world.gravity),
-                "GravAcc": -(world.gravity or 9.81),
+                # voxcraft-sim reads only this one.
+                "GravAcc": 0.0 - (world.gravity if self.dialect is VOXCRAFT else world.gravity or 9.81),
                 "FloorEnabled": world.floor,
             },
             "Thermal": {

@@ -9,8 +9,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont
 
 from voxelgait.app.theme import theme
-from voxelgait.app.widgets import units
 from voxelgait.app.widgets.basic import tooltip
+from voxelgait.io.measured import units
 
 
 class Plot(pg.PlotWidget):
@@ -125,7 +125,7 @@ class _Axis(pg.AxisItem):
 
     def _retitle(self) -> None:
         reach = max(map(abs, self.range))
-        shown, size = (self._unit, 1.0) if self.logMode else units.fitting_unit(self._unit, reach)
+        shown, size = (self._unit, 1.0) if self.logMode else units.fitting(self._unit, reach)
         if self._unit == "s" and reach >= 0.1:
             shown, size = "s", 1.0
         title = f"{self._name} ({shown})".strip() if shown else self._name

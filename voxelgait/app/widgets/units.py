@@ -3,34 +3,15 @@
 import math
 import re
 
-PREFIXES = {"G": 1e9, "M": 1e6, "k": 1e3, "": 1.0, "c": 1e-2, "m": 1e-3, "µ": 1e-6, "u": 1e-6, "n": 1e-9}
-_PREFIXED = ("m", "s", "Pa", "N", "J", "W", "Hz", "m/s", "N/m", "N·m", "Pa·s")
-_OTHERS = {
-    ("rad", "°"): math.pi / 180,
-    ("rad/s", "°/s"): math.pi / 180,
-    ("rad/s", "rpm"): math.pi / 30,
-    ("", "%"): 0.01,
-    ("kg", "g"): 1e-3,
-    ("kg", "mg"): 1e-6,
-    ("kg/m", "g/m"): 1e-3,
-    ("m²", "mm²"): 1e-6,
-    ("m³", "µL"): 1e-9,
-    ("m³", "mL"): 1e-6,
-    ("m³", "L"): 1e-3,
-    ("Pa", "bar"): 1e5,
-    ("Pa", "psi"): 6894.757,
-    ("1/Pa", "%/kPa"): 1e-5,
-}
+from voxelgait.io.measured.units import convert, fitting
+
 _TYPED = re.compile(r"\s*([-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?)\s*(.*?)\s*")
 
 
 def size_of(shown_in: str, unit: str) -> float | None:
     """How many of the SI unit make one of the other, if the two measure the same thing."""
-    if shown_in == unit:
-        return 1.0
-    if unit in _PREFIXED and shown_in.endswith(unit):
-        return PREFIXES.get(shown_in.removesuffix(unit))
-    return _OTHERS.get((unit, shown_in))
+    found = convert(shown_in, unit)
+    return found.factor if found and found.si == unit else None
 
 
 def display_unit(unit: str, shown_in: str = "") -> tuple[str, float]:
@@ -39,21 +20,11 @@ def display_unit(unit: str, shown_in: str = "") -> tuple[str, float]:
     return (shown_in, size) if size else (unit, 1.0)
 
 
-def fitting_unit(unit: str, magnitude: float) -> tuple[str, float]:
-    """The unit in which a value of this size reads best, and its size."""
-    if unit in _PREFIXED and 0 < magnitude < math.inf:
-        larger = () if unit in ("m", "s") else ("G", "M", "k")
-        prefix = next((p for p in (*larger, "", "m", "µ") if magnitude >= PREFIXES[p]), "n")
-        return prefix + unit, PREFIXES[prefix]
-    volume = "µL" if 0 < magnitude < 1e-7 else "mL" if magnitude < 1e-3 else "L"
-    return display_unit(unit, {"rad": "°", "m³": volume}.get(unit, ""))
-
-
 def quantity(value: float, unit: str = "", shown_in: str = "", digits: int = 4) -> str:
     """Such as '12.5 mm' for 0.0125 m."""
     if not math.isfinite(value):
         return "–"
-    name, size = display_unit(unit, shown_in) if shown_in else fitting_unit(unit, abs(value))
+    name, size = display_unit(unit, shown_in) if shown_in else fitting(unit, abs(value))
     rounded = float(f"{value / size + 0.0:.{digits}g}")  # so that 999.7 reads 1000, not 1e+03
     return f"{rounded:.{max(digits, 6)}g}{'' if name == '°' else ' '}{name}".strip()
 

@@ -51,6 +51,10 @@ def is_value(cell: str) -> bool:
     return _number(cell) is not None or _clock(cell) is not None
 
 
+def is_text(cell: str) -> bool:
+    return not is_missing(cell) and not is_value(cell)
+
+
 def decimal_mark(cells: Sequence[str]) -> str | None:
     """The decimal mark, from the first cell that can be read in only one way."""
     for cell in cells:
@@ -85,7 +89,7 @@ def _finite(values: Array) -> Array:
 
 def _number(cell: str) -> re.Match[str] | None:
     found = _NUMBER.fullmatch(cell) if len(cell) <= LONGEST_CELL else None
-    return found if found and (not found["unit"] or units.lookup(found["unit"])) else None
+    return found if found and (not found["unit"] or units.looks_like_one(found["unit"])) else None
 
 
 def _clock(cell: str) -> re.Match[str] | None:
@@ -114,7 +118,7 @@ def _read_numbers(cells: Sequence[str], mark: str | None) -> tuple[list[float], 
         well_formed = not whole or whole.isdigit() or _GROUPED.fullmatch(whole)
         if not well_formed or (fraction and not fraction.isdigit()) or (twice and not regrouped):
             raise CellError(row, f"'{found[0]}' is not a number whose decimal mark is '{mark or '.'}'")
-        if found["unit"] and units.lookup(found["unit"]) != units.lookup(unit):
+        if found["unit"] and not units.same(found["unit"], unit):
             raise CellError(row, f"'{found[0]}' is not in {unit}, as the cells above are")
         value = float(f"{re.sub('[^0-9]', '', whole) or 0}.{fraction}{found['power'] or ''}")
         values.append(-value if found["sign"] == "-" or found["open"] or found["minus"] else value)

@@ -1,6 +1,5 @@
 """One measured curve in SI units, picked out of a table."""
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from voxelgait.errors import FileError, VoxelgaitError
 from voxelgait.io.measured import units
+from voxelgait.io.measured.layout import TIME_NAME
 from voxelgait.io.measured.table import Column, Table, listed
 from voxelgait.physics.frame import Array
 from voxelgait.physics.scene import Scene
@@ -15,9 +15,6 @@ from voxelgait.physics.scene import Scene
 FEWEST_SAMPLES = 3
 SPREADSHEET_DATES = 2e4, 1e5  # a date that has lost its format is a number of days in this range
 LATEST_START = 60.0  # seconds; a clock that starts later, and later than it runs for, was not reset
-_TIME_NAME = re.compile(
-    r"t|(.*[ _])?(time|timestamp|datetime|clock|elapsed|zeit|temps|tiempo|tempo)|时间", re.I
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +70,8 @@ def pick_measurement(
     clock = None if choices.rate is not None else _time_column(table, choices, notes)
     column = _value_column(table, choices, clock, signal, si)
     written = table.numbers(column)
+    table.check_paired(clock or column, column)
+    notes += column.notes
     # A trace of ours has no units in its header: 't', then signals by name, all in SI.
     is_trace = clock is not None and (clock.name, column.name) == ("t", signal) and not clock.unit
     if is_trace and si and not (choices.unit or column.unit):
@@ -85,6 +84,11 @@ def pick_measurement(
     values = written * unit.factor
     times = _seconds(table, clock, choices, is_trace, notes) if clock else _even_times(table, choices.rate)
     rows = _rising_rows(table, times, choices.track, notes)
+    rows = rows[rows < (column.length or len(values))]
+    if (untimed := np.isnan(times[rows]) & np.isfinite(values[rows])).any():
+        line = table.lines[rows[untimed][0]]
+        notes.append(f"{untimed.sum()} sample(s) have no time and were left out, first line {line}.")
+        rows = rows[~untimed]
     times, values = times[rows], values[rows]
     first, last = np.nanmin(times), np.nanmax(times)
     if first > max(LATEST_START, last - first):
@@ -98,7 +102,7 @@ def pick_measurement(
 def likely_time_columns(table: Table) -> list[Column]:
     """Those with the name or unit of a time, or else those that only rise."""
     usable = [column for column in table.columns if not column.is_text]
-    named = [c for c in usable if _TIME_NAME.fullmatch(c.name) or _si(c) == "s"]
+    named = [c for c in usable if TIME_NAME.fullmatch(c.name) or c.si == "s"]
     return named or [column for column in usable if _rises(column.values)]
 
 
@@ -107,10 +111,6 @@ def tracks(table: Table, times: Array) -> list[Array]:
     known = np.flatnonzero(np.isfinite(times))
     falls = known[1:][np.diff(times[known]) < 0]
     return np.split(np.arange(len(times)), [row for row in falls if row in table.breaks])
-
-
-def _si(column: Column) -> str | None:
-    return unit.si if column.unit and (unit := units.lookup(column.unit)) else None
 
 
 def _rises(values: Array) -> bool:
@@ -124,7 +124,7 @@ def _time_column(table: Table, choices: Choices, notes: list[str]) -> Column:
     taken = None if choices.column is None else table.column(choices.column)
     likely = [column for column in likely_time_columns(table) if column is not taken]
     if len(likely) == 1:
-        if not _TIME_NAME.fullmatch(likely[0].name) and _si(likely[0]) != "s":
+        if not TIME_NAME.fullmatch(likely[0].name) and likely[0].si != "s":
             notes.append(f"Time was taken from {likely[0].label}, the only one that keeps rising.")
         return likely[0]
     if not likely and (spoilt := next((c for c in table.columns if c.fault and not c.is_text), None)):
@@ -147,7 +147,7 @@ def _value_column(
         raise FileError(table.path, "has no column of values beside the time.")
     if signal and (named := table.find(signal)) and named is not clock:
         return named
-    possible = [column for column in others if si is None or _si(column) in (None, si)] or others
+    possible = [column for column in others if si is None or column.si in (None, si)] or others
     if len(possible) > 1:
         raise FileError(
             table.path, f"which column holds the values? Choose one (--column) of {listed(possible)}."

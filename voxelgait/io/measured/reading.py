@@ -16,6 +16,8 @@ FORMATS = {
     ".tsv": "Table",
     ".txt": "Text or serial log",
     ".xlsx": "Spreadsheet",
+    ".lvm": "LabVIEW measurement",
+    ".mat": "MATLAB data",
 }
 
 

@@ -13,11 +13,12 @@ from voxelgait.errors import FileError, suggest
 from voxelgait.io import files
 from voxelgait.io.files import PathLike
 from voxelgait.io.measured import units
-from voxelgait.io.measured.cells import is_missing, is_value, tidy
+from voxelgait.io.measured.cells import is_missing, is_text, is_value, tidy
 
 MAX_BYTES, MAX_UNPACKED_BYTES = 64 * 2**20, 256 * 2**20
 MAX_ROWS, MAX_COLUMNS, MAX_CELLS, MAX_LINE = 2_000_000, 2000, 10_000_000, 100_000
 SPACES, SPREADSHEET = " ", ""  # in place of a separator
+STAMP_HEADING = "clock"  # for the column of a serial monitor's time stamps
 
 _COMMENT = re.compile(r"\s*(#|%|//|```)+\s*")
 _MONITOR_STAMP = re.compile(r"(\d\d:\d\d:\d\d[.,]\d{3}) ?-> ?")  # the Arduino IDE's serial monitor
@@ -25,12 +26,15 @@ _LABELLED = re.compile(
     r"[\s,;|]*(?P<label>[^\W\d][^:=,;|\t]{0,60})[:=] *(?P<value>[^\s,;|]+(?:,\d+)?)"
     r"(?: (?P<unit>[^\s,;|:=]{1,12})(?![^\s,;|]| *[:=]))?"
 )
+_DIGITS = re.compile(r"[-+0-9.,; \t]*")  # spares most lines the slower patterns
+_CELL_END = re.compile(r" *([,;|\t]|$)")
 
 
 class Row(NamedTuple):
     line: int
     cells: tuple[str, ...]  # without the empty ones at its end
     comment: bool = False
+    padded: bool = False  # it had empty cells at its end
 
 
 def read_rows(path: PathLike, sheet: str | None = None) -> tuple[list[Row], str]:
@@ -72,19 +76,26 @@ def _within_limits(rows: Iterable[Row], path: PathLike) -> list[Row]:
 
 
 def _row(line: int, cells: list[str], comment: bool = False) -> Row:
+    padded = bool(cells) and not cells[-1]
     while cells and not cells[-1]:
         cells.pop()
-    return Row(line, tuple(cells), comment)
+    return Row(line, tuple(cells), comment, padded)
+
+
+def _message(line: int, text: str) -> Row:
+    """A line of prose among the samples of a log."""
+    return Row(line, (f": {text}",), comment=True) if text else Row(line, ())
 
 
 def _text_rows(lines: list[str]) -> tuple[Iterator[Row], str]:
     sample = spread([line for line in lines if line.strip(" \t,;") and not _comment(line)])
-    stamped = 2 * sum(bool(_MONITOR_STAMP.match(line)) for line in sample) > len(sample)
+    stamped = sum(bool(_MONITOR_STAMP.match(line)) for line in sample) > 1
     sample = [_MONITOR_STAMP.sub("", line, 1) for line in sample]
     if 2 * sum(bool(_labelled(line)) for line in sample) > len(sample):
         return _labelled_rows(lines), SPACES
     separator = _separator(sample)
-    return _separated_rows(lines, separator, stamped), separator
+    only_numbers = 2 * sum(not any(map(is_text, _split(line, separator))) for line in sample) > len(sample)
+    return _separated_rows(lines, separator, stamped, only_numbers), separator
 
 
 def _comment(line: str) -> re.Match[str] | None:
@@ -118,23 +129,32 @@ def _words(line: str) -> list[str]:
     """Split at spaces, but keep quoted names whole, and units with the name or number before them."""
     cells: list[str] = []
     for quoted, word in re.findall(r'"([^"]*)"|([^ \t]+)', line):
-        if cells and word and not word[-1].isdigit():
+        if cells and word and (not word[-1].isdigit() or "/" in word):
             bracketed = word[0] in "([" and cells[-1][-1:] not in ")]" and not is_value(word)
-            if bracketed or ((units.lookup(word) or word in ("AM", "PM")) and is_value(cells[-1])):
+            if bracketed or ((units.looks_like_one(word) or word in ("AM", "PM")) and is_value(cells[-1])):
                 cells[-1] += f" {word}"
                 continue
         cells.append(tidy(quoted or word))
     return cells
 
 
-def _separated_rows(lines: list[str], separator: str, stamped: bool) -> Iterator[Row]:
+def _separated_rows(lines: list[str], separator: str, stamped: bool, only_numbers: bool) -> Iterator[Row]:
+    """Among samples that are `only_numbers`, a log's line such as 'Valve 1 open' is a message."""
+    started = False
     for number, line in enumerate(lines, 1):
         stamp = _MONITOR_STAMP.match(line) if stamped else None
         line = line[stamp.end() :] if stamp else line
         comment = _comment(line)
         cells = _split(line[comment.end() :] if comment else line, separator)
-        if stamp and any(cells):
-            cells.insert(0, stamp[1] if any(map(is_value, cells)) else "clock")
+        if only_numbers and not comment and (stamped or separator == SPACES):
+            words = 0 if _DIGITS.fullmatch(line) else sum(map(is_text, cells))
+            values = sum(map(is_value, cells)) if words else 0
+            if values and (stamped or (started and words > values)):
+                yield _message(number, line.strip())
+                continue
+            started = started or (any(cells) and not words)
+        if stamped and any(cells):
+            cells.insert(0, STAMP_HEADING if not any(map(is_value, cells)) else stamp[1] if stamp else "nan")
         yield _row(number, cells, bool(comment))
 
 
@@ -142,7 +162,8 @@ def _labelled(line: str) -> dict[str, str]:
     """The cells of a line such as 'time: 120 ms, distance = 9.5 cm', by their labels."""
     cells, place = dict[str, str](), 0
     while found := _LABELLED.match(line, place):
-        has_unit = found["unit"] and units.lookup(found["unit"])
+        ends_cell = _CELL_END.match(line, found.end())  # so the word is no part of the next label
+        has_unit = found["unit"] and (ends_cell or units.looks_like_one(found["unit"]))
         place = found.end() if has_unit else found.end("value")
         cells[found["label"].strip()] = tidy(line[found.start("value") : place])
     return cells if any(map(is_value, cells.values())) and not line[place:].strip(" \t,;|") else {}
@@ -161,7 +182,7 @@ def _labelled_rows(lines: list[str]) -> Iterator[Row]:
         if rows and isinstance(last := rows[-1][1], dict) and len(cells) == 1 and not cells.keys() & last:
             last |= cells
         else:
-            cells = ({"clock": stamp[1]} if stamp else {}) | cells
+            cells = ({STAMP_HEADING: stamp[1]} if stamp else {}) | cells
             rows.append((number, cells))
         for label in cells:
             if len(columns) <= MAX_COLUMNS:
@@ -169,7 +190,7 @@ def _labelled_rows(lines: list[str]) -> Iterator[Row]:
     yield Row(0, tuple(columns))
     for number, content in rows:
         if isinstance(content, str):
-            yield _row(number, [f": {content}" if content else ""], comment=bool(content))
+            yield _message(number, content)
         else:
             yield _row(number, [content.get(label, "nan") for label in columns])
 

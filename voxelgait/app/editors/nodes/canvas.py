@@ -11,8 +11,8 @@ from voxelgait.app.editors.nodes import ghosts
 from voxelgait.app.editors.nodes.rules import Rules, Spot
 from voxelgait.app.theme import theme
 from voxelgait.app.viewport import Pointer, Viewport
-from voxelgait.app.widgets import units
 from voxelgait.app.workbench import Workbench
+from voxelgait.io.measured import units
 from voxelgait.physics.frame import Array, Shapes
 from voxelgait.render.colours import round_up
 from voxelgait.render.look import Label
@@ -140,7 +140,7 @@ class Canvas(QObject):
             self.view.set_highlight([] if self.bench.pick_id is None else [self.bench.pick_id])
 
     def caption(self, point: Array) -> str:
-        unit, size = units.fitting_unit("m", 200 * self.pixel)
+        unit, size = units.fitting("m", 200 * self.pixel)
         x, y, z = np.round(point / size, 6) + 0.0
         return f"x {x:.4g}   y {y:.4g}   z {z:.4g} {unit}"
 

@@ -29,6 +29,18 @@ def test_a_specimen_of_ecoflex_bears_what_marechal_et_al_measured(key, stresses)
     assert tensile_test(library_material(key), 3).at([1, 3]) == pytest.approx(stresses, rel=0.03)
 
 
+@pytest.mark.parametrize(
+    ("key", "stresses"),
+    [
+        ("ecoflex-00-50", [12260, 22775]),
+        ("ecoflex-00-30", [8560, 16890]),
+        ("dragon-skin-30", [110870, 213920]),
+    ],
+)
+def test_the_library_is_right_at_the_strains_where_robots_work(key, stresses):
+    assert tensile_test(library_material(key), 0.5).at([0.25, 0.5]) == pytest.approx(stresses, rel=0.1)
+
+
 def test_the_user_s_materials_never_replace_shipped_ones():
     key = material_library.add(Material(name="Ecoflex 00-50", modulus=1, channel="3"), "our batch")
     assert (

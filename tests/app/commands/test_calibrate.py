@@ -129,6 +129,7 @@ def test_tensile(cli, tmp_path):
     assert pulled["stress"][-1] == pytest.approx(1.997e9 * 0.01, rel=0.01)
     assert cli("tensile", "ecoflex-00-30", "--strain", 3, "--out", tmp_path / "pull.csv").code == 0
     fit = cli("tensile", "ecoflex-00-50", tmp_path / "pull.csv", "--save-as", "Batch 2", "--json").json
-    assert fit["yeoh"][0] == pytest.approx(7917, rel=0.03) and fit["key"] == "batch-2"
+    assert np.interp(1, fit["strain"], fit["stress"]) == pytest.approx(29720, rel=0.03)
+    assert fit["key"] == "batch-2"
     assert cli("tensile", "batch-2").code == 0
     assert "Did you mean 'pla'" in cli("tensile", "plas").err

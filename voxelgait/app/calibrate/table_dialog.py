@@ -25,7 +25,7 @@ from voxelgait.io.measured.measurement import (
 )
 from voxelgait.io.measured.rows import SheetNeeded
 from voxelgait.io.measured.table import Table, read_table
-from voxelgait.io.measured.tensile import likely_columns, pick_tensile
+from voxelgait.io.measured.tensile import Quantity, likely_columns, pick_tensile, quantities
 from voxelgait.physics.frame import Array
 from voxelgait.physics.scene import Signal
 
@@ -138,12 +138,14 @@ class TableDialog(QDialog):
             self._refuse(error)
             return
         self.curve.setData(x, y)
-        self.plot.label_x(
-            self.x_column.currentText().rpartition(" (")[0] or self.x_column.currentText(), self.si()[0]
-        )
-        self.plot.label_y("", self.si()[1])
+        self.label_plot()
         self.status.say(_COMMAND_OPTION.sub("", "\n".join([f"{len(x):,} samples.", *notes])), "muted")
         self.confirm.setEnabled(True)
+
+    def label_plot(self) -> None:
+        heading = self.x_column.currentText()
+        self.plot.label_x(heading.rpartition(" (")[0] or heading, self.si()[0])
+        self.plot.label_y("", self.si()[1])
 
     def likely(self) -> tuple[list[int], list[int]]:
         """The columns that each picker might mean."""
@@ -226,21 +228,38 @@ class MeasurementDialog(TableDialog):
 
 class StressDialog(TableDialog):
     def __init__(self, parent: QWidget, path: Path, table: Table, sheets: list[str]) -> None:
-        super().__init__(parent, path, table, sheets, "Engineering strain", "Engineering stress")
+        super().__init__(parent, path, table, sheets, "Strain or stroke", "Stress or force")
         self.points = np.zeros(0), np.zeros(0)
+        self.gauge_length = NumberField(None, "m", "mm", low=1e-9, optional=True)
+        self.area = NumberField(None, "m²", "mm²", low=1e-15, optional=True)
+        for name, field, needed_for in (
+            ("Gauge length", self.gauge_length, "stroke"),
+            ("Cross-section", self.area, "force"),
+        ):
+            field.setPlaceholderText(f"only for a column of {needed_for}")
+            field.edited.connect(self.refresh)
+            self.form.addRow(name, field)
         self.show_table()
 
     def likely(self) -> tuple[list[int], list[int]]:
-        strains, stresses = (likely_columns(self.table, quantity) for quantity in ("strain", "stress"))
+        strains, stresses = (likely_columns(self.table, quantity) for quantity in self._quantities())
         return [each.number for each in strains], [each.number for each in stresses]
 
     def si(self) -> tuple[str, str]:
-        return "", "Pa"
+        along, load = self._quantities()
+        return along.si, load.si
+
+    def label_plot(self) -> None:
+        self.plot.label_x("Engineering strain")
+        self.plot.label_y("Engineering stress", "Pa")
 
     def pick(self, choices: Choices) -> tuple[Array, Array, tuple[str, ...]]:
         _require_columns(choices)
-        self.points = pick_tensile(self.table, choices)
+        self.points = pick_tensile(self.table, choices, self.gauge_length.value(), self.area.value())
         return *self.points, self.table.notes
+
+    def _quantities(self) -> tuple[Quantity, Quantity]:
+        return quantities(self.gauge_length.value(), self.area.value())
 
 
 def _require_columns(choices: Choices) -> None:

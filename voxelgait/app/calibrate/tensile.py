@@ -4,7 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
 from voxelgait.app.background import Job
 from voxelgait.app.calibrate.table_dialog import StressDialog, TableDialog
@@ -32,7 +33,7 @@ class TensileDialog(QDialog):
     def __init__(self, parent: QWidget, bench: Workbench) -> None:
         super().__init__(parent)
         self.setWindowTitle("Tensile test")
-        self.resize(760, 500)
+        self.resize(800, 600)
         self._bench = bench
         self._job: Job | None = None
         self._points: TensileCurve | None = None
@@ -54,10 +55,13 @@ class TensileDialog(QDialog):
             self.plot.curve("simulated specimen", 1),
         )
         self.simulated.setZValue(1)
+        self.errors = QTableWidget()
+        self.errors.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+        self.errors.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.errors.verticalHeader().setDefaultSectionSize(22)
+        self.errors.setToolTip("The specimen's error in each range of strain. A bias above 0 is too stiff.")
         self.status = Label(wrap=True)
-        self.fit = button(
-            "Fit the curve", self._fit, role="primary", tip="Yeoh's law, up to the strain on the left."
-        )
+        self.fit = button("Fit the curve", self._fit, role="primary", tip="Up to the strain on the left.")
         self.use = button("Use in the scene", self._use, tip="Give the scene's material this curve.")
         self.keep = button("Add to my library", self._keep)
         controls = row(
@@ -69,7 +73,7 @@ class TensileDialog(QDialog):
             self.fit,
         )
         closing = row(STRETCH, self.use, self.keep, button("Close", self.accept))
-        layout = column(controls, self.plot, self.status, closing, margin=12, spacing=8)
+        layout = column(controls, self.plot, self.errors, self.status, closing, margin=12, spacing=8)
         layout.setStretch(1, 1)
         self.setLayout(layout)
         self.material.edited.connect(self._pull)
@@ -130,9 +134,26 @@ class TensileDialog(QDialog):
         self.fit.setEnabled(self._points is not None)
         self.use.setEnabled(fit is not None and self.material.value()[0] == "scene")
         self.keep.setEnabled(fit is not None)
+        self.errors.setVisible(fit is not None)
         if fit:
             self._show(fit.simulated)
-            self.status.say(fit.describe())
+            self._show_errors(fit)
+            self.status.say(" ".join([*fit.notes, fit.describe()]))
+
+    def _show_errors(self, fit: MaterialFit) -> None:
+        (_, *names), *ranges = fit.error_table()
+        table = self.errors
+        table.setRowCount(len(names))
+        table.setColumnCount(len(ranges))
+        table.setVerticalHeaderLabels(names)
+        table.setHorizontalHeaderLabels([span for span, *_ in ranges])
+        for place, (_, *figures) in enumerate(ranges):
+            for line, figure in enumerate(figures):
+                item = QTableWidgetItem(figure)
+                item.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
+                table.setItem(line, place, item)
+        heights = table.horizontalHeader().sizeHint().height() + table.verticalHeader().length()
+        table.setFixedHeight(heights + 2 * table.frameWidth())
 
     def _use(self) -> None:
         if self.fitted and self._bench.set(

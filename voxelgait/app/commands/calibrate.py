@@ -146,8 +146,12 @@ def tensile(
     strain: Annotated[float | None, typer.Option(help="Pull, or fit, up to this strain; 1 is 100%.")] = None,
     column: ColumnOption = None,
     unit: UnitOption = None,
-    strain_column: Annotated[str | None, _text("NAME", "The column of engineering strain.")] = None,
-    strain_unit: Annotated[str | None, typer.Option(help="%, if it is no plain ratio.")] = None,
+    strain_column: Annotated[str | None, _text("NAME", "The column of strain, or of stroke.")] = None,
+    strain_unit: Annotated[str | None, typer.Option(help="Its unit, such as % or mm.")] = None,
+    gauge_length: Annotated[
+        float | None, typer.Option(help="The specimen's length in m, for a table of stroke.")
+    ] = None,
+    area: Annotated[float | None, typer.Option(help="Its cross-section in m², for a table of force.")] = None,
     sheet: SheetOption = None,
     decimal: DecimalOption = None,
     save_as: Annotated[str | None, _text("NAME", "Add the fitted material to your library.")] = None,
@@ -168,17 +172,21 @@ def tensile(
     if data is None:
         if save_as:
             raise VoxelgaitError("--save-as saves a fitted material: give a file of measurements too.")
+        if gauge_length is not None or area is not None:
+            raise VoxelgaitError("--gauge-length and --area describe a real test: give its file too.")
         curve = tensile_test(base, 1.0 if strain is None else strain)
         lines = [f"{100 * x:6.4g}%  {y / 1e3:10.4g} kPa" for x, y in list(zip(*curve, strict=True))[20::20]]
     else:
         table = read_table(data, decimal=decimal, sheet=sheet)
-        for text in table.notes:
+        choices = Choices(column, strain_column, unit, strain_unit)
+        fit = fit_material(*pick_tensile(table, choices, gauge_length, area), base, up_to=strain)
+        for text in (*table.notes, *fit.notes):
             note(f"Note: {text}")
-        fit = fit_material(
-            *pick_tensile(table, Choices(column, strain_column, unit, strain_unit)), base, up_to=strain
-        )
-        curve, lines = fit.simulated, [fit.describe()]
+        curve = fit.simulated
+        lines = [f"{span:>14}  {error:>13}  {bias:>7}" for span, error, bias in fit.error_table()]
+        lines.append(fit.describe())
         result = {"yeoh": fit.yeoh, "rmse": fit.errors.rmse, "linear_rmse": fit.linear_rmse}
+        result["ranges"] = [each._asdict() for each in fit.ranges]
         if save_as:
             named = fit.material.model_copy(update={"name": save_as[:200]})
             result["key"] = material_library.add(named, fit.source(data.name))

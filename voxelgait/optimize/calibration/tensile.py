@@ -1,6 +1,7 @@
 """A virtual tensile test, and a material's curve fitted to a real one."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,11 @@ SLOWNESS = 400  # the pull lasts this many crossings of a wave, or relaxation ti
 SAMPLES, CURVE_POINTS = 201, 40
 MOST_STRAIN = 30.0
 FEWEST_POINTS = 5
+STRAIN_RANGES = (0.0, 0.25, 0.5, 1.0, 2.0, 5.0, MOST_STRAIN)  # errors are given between these
+NOISY_STRAIN = 0.1  # below it, slack and the load cell's noise are a large part of the stress
+FIRST_KNOT, KNOT_RATIO = 0.25, 1.3  # the curve's stiffness may change at this strain, and at these steps
+YEOH_STRAIN = 3.0  # three constants cannot follow a silicone both here and up to its failure
+TORN = 0.8  # of the highest stress; a specimen that bears less, further on, has torn or yielded
 
 
 class TensileCurve(NamedTuple):
@@ -33,6 +39,19 @@ class TensileCurve(NamedTuple):
         return np.interp(np.asarray(strain, float), self.strain, self.stress)
 
 
+class RangeError(NamedTuple):
+    """How well a fit follows the measurement between two strains."""
+
+    low: float
+    high: float
+    relative_rmse: float  # over the root mean square of the measured stress in this range
+    bias: float  # the mean error, over the same; above 0 is too stiff
+
+    @property
+    def label(self) -> str:
+        return f"{100 * self.low:.4g} to {100 * self.high:.4g}%"
+
+
 @dataclass(frozen=True, eq=False)
 class MaterialFit:
     material: Material
@@ -41,13 +60,23 @@ class MaterialFit:
     simulated: TensileCurve  # of the lattice specimen
     errors: Errors  # between those two
     linear_rmse: float  # of the best material without a curve
+    ranges: tuple[RangeError, ...] = ()  # the specimen's error, by range of strain
+    notes: tuple[str, ...] = ()  # what was left out
 
     def describe(self) -> str:
         constants = ", ".join(f"C{n}0 = {value:.4g} Pa" for n, value in enumerate(self.yeoh, 1))
+        reach = _for_yeoh(self.measured).strain[-1]
         return (
-            f"Yeoh's law: {constants}. Over {self.errors.samples} points, the simulated specimen's RMSE is "
-            f"{self.errors.rmse / 1e3:.3g} kPa; the best straight line's is {self.linear_rmse / 1e3:.3g} kPa."
+            f"Over {self.errors.samples} points, the simulated specimen's RMSE is "
+            f"{self.errors.rmse / 1e3:.3g} kPa; "
+            f"the best straight line's is {self.linear_rmse / 1e3:.3g} kPa. "
+            f"Yeoh's law, up to {reach:.0%} strain: {constants}."
         )
+
+    def error_table(self) -> list[tuple[str, str, str]]:
+        """A row of headings, and a row for each range of strain."""
+        rows = [(each.label, f"{each.relative_rmse:.1%}", f"{each.bias:+.1%}") for each in self.ranges]
+        return [("Strain", "Relative RMSE", "Bias"), *rows]
 
     def source(self, data: str) -> str:
         """For the library."""
@@ -98,30 +127,14 @@ def fit_material(
     up_to: float | None = None,
     progress: Progress | None = None,
 ) -> MaterialFit:
-    """Give an elastomer the curve of Yeoh's law, with three constants fitted to engineering stress.
+    """Give an elastomer the curve that follows a tensile test with the least relative error.
 
-    The result is then pulled as a lattice specimen, and its errors are those of that simulation.
+    `strain` is engineering strain as a ratio, and `stress` engineering stress in pascals. Points past the
+    strain `up_to` are left out. All else about `material` is kept. The result is then pulled as a lattice
+    specimen, and its errors are those of that simulation.
     """
-    strain, stress = np.asarray(strain, float), np.asarray(stress, float)
-    if strain.ndim != 1 or strain.shape != stress.shape:
-        raise VoxelgaitError("There must be one stress for each strain.")
-    kept = (strain > 0) & (strain <= (np.inf if up_to is None else up_to)) & np.isfinite(strain + stress)
-    measured = TensileCurve(strain[kept], stress[kept])
-    if len(np.unique(measured.strain)) < FEWEST_POINTS:
-        raise VoxelgaitError(f"It takes {FEWEST_POINTS} points in tension to fit a curve.")
-    if (reach := float(measured.strain.max())) > MOST_STRAIN:
-        raise VoxelgaitError(f"The strain reaches {reach:g}. If that is in per cent, give % as its unit.")
-    terms = _yeoh_terms(measured.strain)
-    sizes = np.linalg.norm(terms, axis=0)
-    constants = np.linalg.lstsq(terms / sizes, measured.stress)[0] / sizes
-    strains = reach * np.linspace(0, 1, CURVE_POINTS + 1)[1:] ** 1.5  # closer where it bends
-    stresses = _yeoh_terms(strains) @ constants
-    if (np.diff(stresses, prepend=0) <= 0).any():
-        raise VoxelgaitError(
-            "The fitted stress does not keep rising. Check that strain and stress are engineering ones, "
-            "and fit only up to a strain before the specimen yields or tears."
-        )
-    curve = tuple((float(f"{x:.5g}"), float(f"{y:.5g}")) for x, y in zip(strains, stresses, strict=True))
+    measured, notes = _in_tension(np.asarray(strain, float), np.asarray(stress, float), up_to)
+    curve = _rising_curve(measured)
     changes = {
         "curve": curve,
         "modulus": float(f"{curve[0][1] / curve[0][0]:.5g}"),
@@ -129,11 +142,95 @@ def fit_material(
         "rigid": False,
     }
     fitted = Material(**((material or Material()).model_dump() | changes))
-    simulated = tensile_test(fitted, reach, progress=progress)
+    simulated = tensile_test(fitted, float(measured.strain[-1]), progress=progress)
+    predicted = simulated.at(measured.strain)
     slope = measured.strain @ measured.stress / (measured.strain @ measured.strain)
-    errors = Errors.between(measured.stress, simulated.at(measured.strain))
-    linear = Errors.between(measured.stress, slope * measured.strain)
-    return MaterialFit(fitted, tuple(constants.tolist()), measured, simulated, errors, linear.rmse)
+    working = _for_yeoh(measured)
+    return MaterialFit(
+        fitted,
+        tuple(_least_relative_error(_yeoh_terms(working.strain), working).tolist()),
+        measured,
+        simulated,
+        Errors.between(measured.stress, predicted),
+        Errors.between(measured.stress, slope * measured.strain).rmse,
+        _errors_by_range(measured, predicted),
+        notes,
+    )
+
+
+def _in_tension(strain: Array, stress: Array, up_to: float | None) -> tuple[TensileCurve, tuple[str, ...]]:
+    """The points to fit, in order of strain, and a note if the specimen gave way."""
+    if strain.ndim != 1 or strain.shape != stress.shape:
+        raise VoxelgaitError("There must be one stress for each strain.")
+    kept = (strain > 0) & (strain <= (np.inf if up_to is None else up_to)) & np.isfinite(strain + stress)
+    order = np.argsort(strain[kept], kind="stable")
+    strain, stress = strain[kept][order], stress[kept][order]
+    if len(np.unique(strain)) < FEWEST_POINTS:
+        raise VoxelgaitError(f"It takes {FEWEST_POINTS} points in tension to fit a curve.")
+    if strain[-1] > MOST_STRAIN:
+        raise VoxelgaitError(
+            f"The strain reaches {strain[-1]:g}. If that is in per cent, give % as its unit."
+        )
+    peak = int(np.argmax(stress))
+    if stress[peak] <= 0 or len(np.unique(strain[: peak + 1])) < FEWEST_POINTS:
+        raise VoxelgaitError(
+            "The stress does not keep rising. Check that strain and stress are engineering ones, "
+            "and that both are positive in tension."
+        )
+    if stress[peak:].min() >= TORN * stress[peak]:
+        return TensileCurve(strain, stress), ()
+    note = f"The stress falls after {strain[peak]:.0%} strain, so the points past that were left out."
+    return TensileCurve(strain[: peak + 1], stress[: peak + 1]), (note,)
+
+
+def _rising_curve(measured: TensileCurve) -> tuple[tuple[float, float], ...]:
+    """Neo-Hookean pieces, each with a stiffness of its own, joined end to end."""
+    distinct = np.unique(measured.strain)
+    reach = distinct[-1]
+    knots, wanted = [0.0], min(FIRST_KNOT, reach / 4)
+    for strain in distinct[1:-1]:
+        if strain >= wanted:
+            knots.append(strain)
+            wanted = KNOT_RATIO * strain
+    edges = _yeoh_terms(np.array([*knots, reach]))[:, 0]
+
+    def pieces(strain: Array) -> Array:
+        return _yeoh_terms(strain)[:, :1].clip(edges[:-1], edges[1:]) - edges[:-1]
+
+    softest = 0.01 * measured.stress.max() / edges[-1]  # keeps the curve rising through a plateau
+    stiffnesses = _least_relative_error(pieces(measured.strain), measured, softest)
+    strains = reach * np.linspace(0, 1, CURVE_POINTS + 1)[1:] ** 2  # closer where robots work
+    points = zip(strains, pieces(strains) @ stiffnesses, strict=True)
+    return tuple((float(f"{x:.6g}"), float(f"{y:.6g}")) for x, y in points)
+
+
+def _least_relative_error(terms: Array, measured: TensileCurve, least: float = -np.inf) -> Array:
+    """The factors, none below `least`, with which the columns of `terms` sum to the measured stress."""
+    from scipy.optimize import lsq_linear
+
+    # The highest stress so far stands for each point's own, which noise can bring to 0.
+    scale = np.maximum.accumulate(measured.stress)
+    noise = np.interp(min(NOISY_STRAIN, measured.strain[-1] / 4), measured.strain, scale)
+    scale = np.maximum(scale, max(noise, 1e-3 * scale[-1]))
+    terms = terms / scale[:, None]
+    sizes = np.linalg.norm(terms, axis=0)
+    return lsq_linear(terms / sizes, measured.stress / scale, (least * sizes, np.inf), "bvls").x / sizes
+
+
+def _for_yeoh(measured: TensileCurve) -> TensileCurve:
+    kept = measured.strain <= max(YEOH_STRAIN, np.unique(measured.strain)[FEWEST_POINTS - 1])
+    return TensileCurve(measured.strain[kept], measured.stress[kept])
+
+
+def _errors_by_range(measured: TensileCurve, predicted: Array) -> tuple[RangeError, ...]:
+    ranges = []
+    for low, high in pairwise(STRAIN_RANGES):
+        within = (low < measured.strain) & (measured.strain <= high)
+        if (stress := measured.stress[within]).any():
+            errors = (predicted[within] - stress) / np.sqrt(np.mean(stress**2))
+            reach = min(high, float(measured.strain[-1]))
+            ranges.append(RangeError(low, reach, float(np.sqrt(np.mean(errors**2))), float(errors.mean())))
+    return tuple(ranges)
 
 
 def _yeoh_terms(strain: Array) -> Array:

@@ -1,14 +1,19 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 import trimesh
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from scipy import ndimage
 
 import voxelgait
 from voxelgait.errors import FileError
 from voxelgait.io import meshes, solids
 from voxelgait.physics.frame import Boxes, Frame
+
+INPUTS = Path(__file__).parents[1] / "fixtures" / "inputs"
 
 
 @pytest.fixture
@@ -88,3 +93,90 @@ def test_boxes_cover_each_cell_exactly_once(grid):
     for box in solids.boxes_covering(np.argwhere(grid)):
         covered[tuple(map(slice, box[:3], box[3:]))] += 1
     assert np.array_equal(covered, grid)
+
+
+@pytest.mark.parametrize(
+    ("name", "cubic_mm", "tolerance"),
+    [
+        ("stl-last-solid", 3000, 1e-6),
+        ("stl-end-solid", 1500, 1e-6),
+        ("thin-plate", 40320, 0.05),
+        ("thin-wall", 15843, 0.05),
+    ],
+)
+def test_the_default_voxel_keeps_the_volume(name, cubic_mm, tolerance):
+    scene = voxelgait.load(INPUTS / f"{name}.stl")
+    assert len(scene.voxels) * (1e3 * scene.voxel_size) ** 3 == pytest.approx(cubic_mm, rel=tolerance)
+    assert meshes.read_surface(INPUTS / f"{name}.stl").contents.volume == pytest.approx(cubic_mm, rel=0.005)
+
+
+def hollow(outer, inner):
+    inner.invert()
+    return outer + inner
+
+
+@pytest.mark.parametrize("shape", ["box", "slanted box", "ball"])
+def test_a_thin_wall_is_found_and_stays_airtight(saved, shape):
+    path = INPUTS / "thin-wall.stl"
+    if shape == "slanted box":
+        turn = trimesh.transformations.rotation_matrix(0.6, [1, 2, 3])
+        path = saved(trimesh.load_mesh(path).apply_transform(turn))
+    elif shape == "ball":
+        path = saved(hollow(trimesh.creation.icosphere(3, 30), trimesh.creation.icosphere(3, 28.5)))
+    thinnest = 1.35 if shape == "ball" else 1.499  # facets make a curved wall read a little thin
+    assert thinnest < meshes.read_surface(path).thinnest_wall < 1.501
+    scene = voxelgait.load(path)
+    grid = np.zeros(scene.grid, bool)
+    grid[tuple(scene.voxels.cells.T)] = True
+    assert scene.voxel_size <= 0.0015
+    assert ndimage.binary_fill_holes(grid, np.ones((3, 3, 3))).sum() > 2 * grid.sum()
+
+
+def test_an_import_says_what_it_gained_and_lost(saved):
+    def notes(mesh, voxel_size):
+        return " ".join(meshes.read_mesh(saved(mesh), voxel_size).source.warnings)
+
+    def box(sides, at=(0, 0, 0)):
+        return trimesh.creation.box(sides).apply_translation(at)
+
+    said = notes(box([120, 60, 5.6]), 0.004)
+    assert "The voxels hold 28,800 mm³" in said and "(-28.6%)" in said
+    said = notes(box([20, 20, 20]) + box([1, 1, 1], [29.5, 0, 0]), 0.01)
+    assert "Pieces: 2 in the mesh, 1 in the voxels" in said
+    said = notes(hollow(box([20, 20, 20]), box([4, 4, 4])), 0.01)
+    assert "Sealed cavities: 1 in the mesh, 0 in the voxels" in said and "Smaller voxels" in said
+    ball = trimesh.creation.icosphere(1, 10)
+    assert "has a hole" in notes(trimesh.Trimesh(ball.vertices, ball.faces[1:], process=False), 0.001)
+
+
+BINARY = trimesh.creation.box([3, 2, 1]).export(file_type="stl")
+ASCII = (INPUTS / "stl-end-solid.stl").read_bytes()
+STL_FORMS = {
+    "a byte more": BINARY + b"\n",
+    "two bytes more": BINARY + b"\0\0",
+    "no count": BINARY[:80] + bytes(4) + BINARY[84:],
+    "binary, called solid": b"solid part".ljust(80) + BINARY[80:] + b"\0",
+    "vertex_block": ASCII.replace(b"pad", b"vertex_block"),
+    "normal_finger": ASCII.replace(b"pad", b"normal_finger"),
+    "a name of keywords": ASCII.replace(b"pad", b"facet vertex 1 2 3"),
+    "capitals": ASCII.upper(),
+    "one line": ASCII.replace(b"\n", b" "),
+    "UTF-16": ASCII.decode().encode("utf-16"),
+}
+
+
+@pytest.mark.parametrize("form", STL_FORMS)
+def test_stl_files_as_exporters_write_them(tmp_path, form):
+    (path := tmp_path / "part.stl").write_bytes(STL_FORMS[form])
+    extent = meshes.mesh_extent(path)
+    assert extent.tolist() in ([3, 2, 1], [30, 10, 5])
+    assert len(meshes.voxelise(path, 0.001)) == extent.prod()
+
+
+def test_an_stl_that_would_lose_triangles_is_refused(tmp_path):
+    (path := tmp_path / "part.stl").write_bytes(ASCII[: ASCII.rindex(b"vertex")])
+    with pytest.raises(FileError, match="cut short"):
+        voxelgait.load(path)
+    path.write_bytes(BINARY[:80] + (6).to_bytes(4, "little") + BINARY[84:])
+    with pytest.raises(FileError, match="states 6 triangles"):
+        voxelgait.load(path)

@@ -1,5 +1,7 @@
 """Between shapes and cells: which cells a closed surface holds, and which boxes make up a set of cells."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from voxelgait.physics.frame import Array
@@ -20,17 +22,39 @@ def inside(triangles: Array, shape: tuple[int, ...]) -> Array:
     return votes >= 2
 
 
-def _inside_along_z(triangles: Array, shape: tuple[int, ...]) -> Array:
-    """Here cell centres lie on whole numbers."""
+def chords(triangles: Array) -> tuple[Array, Array, Array]:
+    """Where rays along z, at whole x and y from 0, run inside a surface.
+
+    For each stretch: the triangle by which the ray enters, that by which it leaves, and its length.
+    """
+    shape = tuple(np.ceil(triangles.max((0, 1))).astype(int) + 1)
+    owner, facing, x, y, z = map(np.concatenate, zip(*_all_crossings(triangles, shape), strict=True))
+    ray = x * shape[1] + y
+    order = np.lexsort((z, ray))
+    order = order[np.bincount(ray, facing)[ray[order]] == 0]  # the others met a hole or a flipped face
+    winding = np.cumsum(facing[order])
+    entries, exits = order[winding == facing[order]], order[winding == 0]
+    return owner[entries], owner[exits], z[exits] - z[entries]
+
+
+def _all_crossings(triangles: Array, shape: tuple[int, ...]) -> Iterator[tuple[Array, ...]]:
+    """In batches, where rays along z meet triangles: which, whether it faces up, and x, y and z."""
     sides = triangles[:, 1:] - triangles[:, :1]
     facing = np.sign(sides[:, 0, 0] * sides[:, 1, 1] - sides[:, 0, 1] * sides[:, 1, 0]).astype(np.int8)
     triangles = np.take_along_axis(triangles, np.argsort(triangles[:, :, 1], 1)[:, :, None], 1)
     boxes = np.minimum(np.ptp(triangles[:, :, :2], axis=1) + 1, shape[:2]).prod(1)
     batch_starts = np.flatnonzero(np.diff(np.cumsum(boxes) // CROSSINGS_AT_ONCE)) + 1
-    changes = np.zeros((*shape[:2], shape[2] + 1), np.int8)
     for batch in np.split(np.arange(len(triangles)), batch_starts):
         owner, x, y, z = _crossings(triangles[batch], shape)
-        np.add.at(changes, (x, y, np.ceil(z).clip(0, shape[2]).astype(int)), facing[batch[owner]])
+        met = facing[batch[owner]] != 0
+        yield tuple(values[met] for values in (batch[owner], facing[batch[owner]], x, y, z))
+
+
+def _inside_along_z(triangles: Array, shape: tuple[int, ...]) -> Array:
+    """Here cell centres lie on whole numbers."""
+    changes = np.zeros((*shape[:2], shape[2] + 1), np.int8)
+    for _, facing, x, y, z in _all_crossings(triangles, shape):
+        np.add.at(changes, (x, y, np.ceil(z).clip(0, shape[2]).astype(int)), facing)
     winding = np.cumsum(changes, 2, dtype=np.int8)
     # The winding number lets solids overlap. A ray that ends with one met a flipped face: count instead.
     return np.where(winding[:, :, -1:] == 0, winding != 0, winding % 2 == 1)[:, :, :-1]

@@ -17,7 +17,6 @@ from voxelgait.app.commands.common import (
 from voxelgait.errors import SceneError
 
 commands = typer.Typer()
-METRES = {"mm": 0.001, "cm": 0.01, "m": 1.0, "in": 0.0254}
 
 
 @commands.command()
@@ -27,9 +26,9 @@ def convert(
     dialect: DialectOption = None,
     settings: SetOption = None,
     voxel_size: Annotated[
-        float | None, typer.Option(help="From a mesh: the voxels' edge in metres. Default: 30 along it.")
+        float | None, typer.Option(help="From a mesh: the voxels' edge in metres. Default: fits its walls.")
     ] = None,
-    mesh_unit: Annotated[str, typer.Option(help="From a mesh: its unit, mm, cm, m or in.")] = "mm",
+    mesh_unit: Annotated[str, typer.Option(help="From a mesh: its unit, such as mm or in.")] = "mm",
     at: Annotated[
         float | None,
         typer.Option(min=0, max=1e7, help="To STL: the deformed surface after this many seconds."),
@@ -38,10 +37,12 @@ def convert(
 ) -> None:
     """Save a scene in the format that the suffix of OUT names, and say what it loses."""
     from voxelgait.io import files, meshes, scenes
+    from voxelgait.io.measured import units
 
     from_mesh = Path(source).suffix.lower() in meshes.FORMATS
-    if mesh_unit not in METRES:
-        raise SceneError(f"--mesh-unit takes {', '.join(METRES)}, not '{mesh_unit}'.")
+    unit = units.parse(mesh_unit, "m")
+    if unit is None or unit.si != "m":
+        raise SceneError(f"--mesh-unit takes a length, such as mm, cm, m or in, not '{mesh_unit}'.")
     if not from_mesh and (voxel_size is not None or mesh_unit != "mm"):
         raise SceneError("--voxel-size and --mesh-unit are for STL and OBJ files. Use --set voxel_size=...")
     if at is not None and (at != at or target.suffix.lower() != ".stl"):
@@ -49,7 +50,7 @@ def convert(
     files.require_apart([target], scenes.files_to_spare(source, target))
 
     if from_mesh:
-        scene = prepared(meshes.read_mesh(source, voxel_size, METRES[mesh_unit]), settings)
+        scene = prepared(meshes.read_mesh(source, voxel_size, unit.factor), settings)
     else:
         scene = open_scene(source, dialect, settings, also_written=target.suffix.lower() in (".vxa", ".vxc"))
     if at is None:
@@ -63,6 +64,8 @@ def convert(
     for loss in losses:
         note(f"Lost: {loss}")
     if as_json:
-        print_json({"path": target, "losses": losses})
+        print_json(
+            {"path": target, "losses": losses} | ({"notes": scene.source.warnings} if from_mesh else {})
+        )
     else:
         print(f"Wrote {target}: {scene.summary()}")

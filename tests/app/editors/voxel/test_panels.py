@@ -95,6 +95,7 @@ def test_a_mesh_is_previewed_imported_resampled_and_exported(build, user, answer
         user.type(dialog.voxel_size, "5")
         user.wait(dialog.confirm.isEnabled)
         assert "64 voxels" in dialog.summary.text() and "40 × 20 × 10 mm" in dialog.summary.text()
+        assert "The voxels hold 8,000 mm³" in dialog.summary.text()
         assert dialog.view.pick(dialog.view.project((0.02, 0.01, 0.01)))
         user.click(dialog.confirm)
 

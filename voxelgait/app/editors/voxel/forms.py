@@ -15,7 +15,8 @@ from voxelgait.app.widgets.fields import Choice
 from voxelgait.app.widgets.number import NumberField
 from voxelgait.errors import VoxelgaitError
 from voxelgait.io import meshes
-from voxelgait.physics.frame import Array
+from voxelgait.io.mesh_survey import Surface
+from voxelgait.physics.scene import Source
 from voxelgait.physics.voxel.editing import palette
 from voxelgait.physics.voxel.editing.resampling import resample
 from voxelgait.physics.voxel.scene import VoxelScene
@@ -70,6 +71,10 @@ class PreviewDialog(QDialog):
                 "Preview", lambda _: make(), self._finish, self._finish, quiet=True
             )
 
+    def remarks(self, result: VoxelScene) -> tuple[str, ...]:
+        """What to say of a result beside its size."""
+        return ()
+
     def chosen(self) -> VoxelScene | None:
         """Show the dialog until the user decides."""
         scene = self.scene if self.exec() else None
@@ -83,7 +88,8 @@ class PreviewDialog(QDialog):
             self.scene, (low, high) = result, result.voxels.bounds()
             self.view.show_frame(result.frame(), fit=True)
             size = " × ".join(f"{side * result.voxel_size * 1e3:.4g}" for side in high - low)
-            self.summary.say(f"{result.summary()}, {' × '.join(map(str, high - low))}\n{size} mm", "muted")
+            facts = f"{result.summary()}, {' × '.join(map(str, high - low))}\n{size} mm"
+            self.summary.say("\n\n".join([facts, *self.remarks(result)]), "muted")
             self.confirm.setEnabled(True)
         elif isinstance(result, VoxelgaitError):
             self.summary.say(str(result), "warning")
@@ -116,9 +122,10 @@ class ResampleDialog(PreviewDialog):
 class MeshDialog(PreviewDialog):
     """An empty scene takes the voxel size that is chosen here. Beside a body, a mesh gets the body's."""
 
-    def __init__(self, kit: Kit, path: Path, extent: Array) -> None:
+    def __init__(self, kit: Kit, path: Path, surface: Surface, default_voxel: float) -> None:
         super().__init__(kit, f"Import {path.name}", "Import")
-        self._path, self._longest, scene = path, float(extent.max()), kit.scene
+        self._path, self._longest, scene = path, float(surface.extent.max()), kit.scene
+        self._surface, self._default_voxel = surface, default_voxel
         self._is_first = not len(scene.voxels)
         self.unit = Choice(MESH_UNITS)
         self.length = NumberField(0, "m", "mm", low=1e-9, high=1e6)
@@ -139,7 +146,7 @@ class MeshDialog(PreviewDialog):
     def _take_unit(self, unit: float) -> None:
         self.length.set_value(self._longest * unit)
         if self._is_first:
-            self.voxel_size.set_value(float(f"{self._longest * unit / meshes.DEFAULT_VOXELS_ALONG:.2g}"))
+            self.voxel_size.set_value(float(f"{self._default_voxel * unit:.12g}"))
         self._update()
 
     def _update(self) -> None:
@@ -147,11 +154,17 @@ class MeshDialog(PreviewDialog):
         key = self.kit.choices.material or "soft"
         material = self.kit.scene.materials.get(key, palette.STARTERS["soft"])
         empty = VoxelScene(materials={key: material.model_copy(update={"channel": None})})
-        self.preview(
-            lambda: empty.replace(
-                {"voxel_size": size, "voxels": meshes.voxelise(path, size, unit=unit, material=key)}
+
+        def filled() -> VoxelScene:
+            voxels, notes = meshes.fill(self._surface, size, unit, key, path)
+            return empty.replace(
+                {"voxel_size": size, "voxels": voxels, "source": Source(warnings=tuple(notes))}
             )
-        )
+
+        self.preview(filled)
+
+    def remarks(self, result: VoxelScene) -> tuple[str, ...]:
+        return result.source.warnings
 
 
 def resample_body(kit: Kit, selection: Selection) -> None:
@@ -164,13 +177,16 @@ def resample_body(kit: Kit, selection: Selection) -> None:
 
 
 def import_mesh(kit: Kit, selection: Selection) -> None:
-    def choose(extent: Array) -> None:
-        assert path
-        if clip := MeshDialog(kit, path, extent).chosen():
+    def read(path: Path) -> tuple[Path, Surface, float]:
+        surface = meshes.read_surface(path)
+        return path, surface, meshes.default_voxel(surface, path)
+
+    def choose(mesh: tuple[Path, Surface, float]) -> None:
+        if clip := MeshDialog(kit, *mesh).chosen():
             selection.insert(clip, "Import mesh")
 
     if path := kit.bench.inputs.choose(kit.view, "Import a mesh", meshes.FORMATS):
-        kit.bench.start_job(f"Reading {path.name}", lambda _: meshes.mesh_extent(path), choose)
+        kit.bench.start_job(f"Reading {path.name}", lambda _: read(path), choose)
 
 
 def export_surface(kit: Kit) -> None:

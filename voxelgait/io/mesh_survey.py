@@ -14,6 +14,7 @@ SLIVERS = 0.005  # the share of the walls' area that may be thinner than the thi
 FACING = 0.9  # the cosine between two faces that makes them the sides of one wall
 STEEP = 0.5  # the least cosine between a ray and a wall's normal; one of the three directions always has it
 VOLUME_TOLERANCE = 0.05
+TOO_COARSE = "Smaller voxels would follow the mesh better."
 
 
 class Contents(NamedTuple):
@@ -67,7 +68,7 @@ class Changes:
         ):
             why = "" if before == after else f" ({fewer if after < before else more})"
             lines += [f"{name}: {before} in the mesh, {after} in the voxels{why}."] * bool(before or after)
-        return lines + ["Smaller voxels would follow the mesh better."] * (not self.is_faithful)
+        return lines + [TOO_COARSE] * (not self.is_faithful)
 
 
 def survey(triangles: Array) -> Surface:

@@ -116,4 +116,13 @@ def test_a_compound_unit_is_worked_out(saved):
 
 def test_a_header_that_lacks_its_last_name_is_not_shifted(saved):
     assert read_table(saved("t\td\n0\t1\t5\n1\t2\t5\n2\t3\t5\n")).column("d").number == 2
-    assert read_table(saved("a,d,\n0.1,1,5\n1.1,2,5\n2.1,3,5\n")).column("d").number == 2
+    table = read_table(saved("a;d;\n0.1;1;5\n1.1;2;5\n2.1;3;5\n"))
+    assert table.column("d").number == 2 and "last column unnamed" in table.notes[0]
+
+
+def test_a_separator_at_the_end_of_every_line_shifts_no_name(saved):
+    assert read_table(saved("a,d,\n0.1,1,5,\n1.1,2,5,\n2.1,3,5,\n")).column("d").number == 3
+
+
+def test_headings_with_a_slash_are_no_row_of_units(saved):
+    assert read_measurement(saved("Trial,A\nt/s,d/mm\n0,1\n1,2\n2,3\n"), "d").values[-1] == 0.003

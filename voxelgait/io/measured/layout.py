@@ -13,6 +13,7 @@ from voxelgait.io.measured.rows import SPACES, SPREADSHEET, STAMP_HEADING, Row, 
 TIME_NAME = re.compile(
     r"(.*\.)?t|(.*[ _.])?(time|timestamp|datetime|clock|elapsed|zeit|temps|tiempo|tempo)|时间", re.I
 )
+_POWER = re.compile(r"[a-zA-Z]+/[a-z]+(\^?[23]|[²³])|°[CF]")  # such as m/s^2
 _BRACKETED = re.compile(r"(.*?) ?[(\[]([^()\[\]]*)[)\]]")
 _SUFFIXED = re.compile(r"(.+?)(?: in | ?/ ?|, ?|_| )([^_ ]+)")
 
@@ -110,14 +111,17 @@ def _read_header(above: list[Row], sample: list[Row], width: int, separator: str
     notes = []
     if not could_head(header):
         has_points = any("." in cell for row in sample for cell in row.cells)
-        if _lacks_first_name(header, sample, width, separator) and (has_points or separator != ","):
+        padded = header.written >= min(row.written for row in sample)  # so its last name is empty
+        shifted = _lacks_first_name(header, sample, width, separator) and (has_points or separator != ",")
+        if shifted and not padded:
             notes.append(f"Line {header.line} names one column too few, so the first was taken as unnamed.")
             header = header._replace(cells=("", *header.cells))
         elif separator != SPACES and len(header.cells) > 1 and not _count_values(header):
-            if separator == "," and not (has_points and header.padded):
+            if separator == ",":
                 cause = f"the header names {len(header.cells)} columns, but the rows have {width}. Name each"
                 hint = "" if has_points else ", or with decimal commas, separate by semicolons"
                 raise FileError(path, f"{cause}{hint}.", f"line {header.line}")
+            notes += [f"Line {header.line} was taken to leave the last column unnamed."] * shifted
             header = header._replace(cells=header.cells + ("",) * (width - len(header.cells)))
         else:
             cut = bool(header.cells) and _count_values(header) == len(header.cells)
@@ -142,7 +146,7 @@ def _read_header(above: list[Row], sample: list[Row], width: int, separator: str
 
 def _lacks_first_name(header: Row, sample: list[Row], width: int, separator: str) -> bool:
     """Loggers put a time before each line but the header, and R writes its row numbers so."""
-    if not header.cells or len(header.cells) != width - 1 or header.padded or _count_values(header):
+    if not header.cells or len(header.cells) != width - 1 or _count_values(header):
         return False
     names, written = zip(*map(split_unit, header.cells), strict=True)
     known = [unit.si for unit in map(units.lookup, written) if unit]
@@ -160,7 +164,8 @@ def _lacks_first_name(header: Row, sample: list[Row], width: int, separator: str
 def _holds_units(row: Row, names: Row) -> bool:
     """Most of its cells look like units; or one is a unit of time under a time's name, whatever the rest."""
     cells = [cell for cell in row.cells if not is_missing(cell)]
-    known = sum(cell[0] in "([" or units.looks_like_one(cell) for cell in cells)
+    # A slash alone is no sign, for 't/s' is a heading.
+    known = sum(bool(cell[0] in "([" or units.lookup(cell) or _POWER.fullmatch(cell)) for cell in cells)
     return (2 * known >= len(cells) and (known > 0 or not cells)) or any(
         TIME_NAME.fullmatch(name) and (unit := units.lookup(cell.strip("()[] "))) and unit.si == "s"
         for name, cell in zip(names.cells, row.cells, strict=False)

@@ -34,7 +34,7 @@ class Row(NamedTuple):
     line: int
     cells: tuple[str, ...]  # without the empty ones at its end
     comment: bool = False
-    padded: bool = False  # it had empty cells at its end
+    written: int = 0  # how many cells it has with those
 
 
 def read_rows(path: PathLike, sheet: str | None = None) -> tuple[list[Row], str]:
@@ -76,10 +76,10 @@ def _within_limits(rows: Iterable[Row], path: PathLike) -> list[Row]:
 
 
 def _row(line: int, cells: list[str], comment: bool = False) -> Row:
-    padded = bool(cells) and not cells[-1]
+    written = len(cells)
     while cells and not cells[-1]:
         cells.pop()
-    return Row(line, tuple(cells), comment, padded)
+    return Row(line, tuple(cells), comment, written)
 
 
 def _message(line: int, text: str) -> Row:

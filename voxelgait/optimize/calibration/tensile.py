@@ -75,7 +75,7 @@ class MaterialFit:
 
     def error_table(self) -> list[tuple[str, str, str]]:
         """A row of headings, and a row for each range of strain."""
-        rows = [(each.label, f"{each.relative_rmse:.1%}", f"{each.bias:+.1%}") for each in self.ranges]
+        rows = [(each.label, f"{each.relative_rmse:.1%}", f"{each.bias:+z.1%}") for each in self.ranges]
         return [("Strain", "Relative RMSE", "Bias"), *rows]
 
     def source(self, data: str) -> str:

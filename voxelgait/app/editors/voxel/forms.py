@@ -15,7 +15,7 @@ from voxelgait.app.widgets.fields import Choice
 from voxelgait.app.widgets.number import NumberField
 from voxelgait.errors import VoxelgaitError
 from voxelgait.io import meshes
-from voxelgait.io.mesh_survey import Surface
+from voxelgait.io.mesh_survey import TOO_COARSE, Surface
 from voxelgait.physics.scene import Source
 from voxelgait.physics.voxel.editing import palette
 from voxelgait.physics.voxel.editing.resampling import resample
@@ -89,7 +89,8 @@ class PreviewDialog(QDialog):
             self.view.show_frame(result.frame(), fit=True)
             size = " × ".join(f"{side * result.voxel_size * 1e3:.4g}" for side in high - low)
             facts = f"{result.summary()}, {' × '.join(map(str, high - low))}\n{size} mm"
-            self.summary.say("\n\n".join([facts, *self.remarks(result)]), "muted")
+            remarks = self.remarks(result)
+            self.summary.say("\n\n".join([facts, *remarks]), "warning" if TOO_COARSE in remarks else "muted")
             self.confirm.setEnabled(True)
         elif isinstance(result, VoxelgaitError):
             self.summary.say(str(result), "warning")

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from voxelgait.errors import BlewUp, SceneError, suggest
 from voxelgait.jobs import Progress
+from voxelgait.physics.arguments import finite_array, number, rising, seconds, signal_names, whole
 from voxelgait.physics.frame import Array, Frame, Part
 from voxelgait.physics.scene import Scene, Signal
 from voxelgait.physics.trace import Trace
@@ -45,6 +46,7 @@ class Action:
 
 
 Input = Level | Pull | Action
+_MOST_STEPS = 2**62  # kernels count them in 64 bits
 
 
 class Simulation(ABC, Generic[S]):
@@ -55,7 +57,7 @@ class Simulation(ABC, Generic[S]):
     def __init__(self, scene: S, seed: int = 0, threads: int | None = None) -> None:
         require_runnable(scene)
         self.scene = scene
-        self.seed = seed
+        self.seed = whole(seed, "A seed")
         self._inputs: list[tuple[float, Input]] = []
 
     @property
@@ -90,8 +92,7 @@ class Simulation(ABC, Generic[S]):
 
     def advance_to(self, time: float) -> None:
         """Step to the first step boundary at or after this time. Raises BlewUp."""
-        if not math.isfinite(time):
-            raise SceneError(f"A run can only advance to a finite time, not {time}.")
+        time = seconds(time, "A run can only advance to")
         while self._inputs and self._inputs[0][0] <= time:
             self._advance_to(self._inputs[0][0])
             self._receive(self._inputs.pop(0)[1])
@@ -99,7 +100,8 @@ class Simulation(ABC, Generic[S]):
 
     def send(self, given: Input, at: float | None = None) -> None:
         """Give an input now, or at a later simulated time."""
-        if at is None or at <= self.time:
+        given = _well_formed(given)
+        if at is None or (at := seconds(at, "An input can only be sent at")) <= self.time:
             self._receive(given)
         else:
             bisect.insort(self._inputs, (at, given), key=lambda timed: timed[0])
@@ -197,10 +199,32 @@ class Simulation(ABC, Generic[S]):
     def _checked(self, signals: Sequence[str] | None) -> list[str]:
         if signals is None:
             return list(self.scene.signals())
-        for name in signals:
+        names = signal_names(signals)
+        for name in names:
             if self.signal(name) is None:
                 raise unknown_signal(self.scene, name)
-        return list(signals)
+        return names
+
+
+def _well_formed(given: object) -> Input:
+    """In plain Python values, which a saved state can hold and the caller cannot change any more."""
+    match given:
+        case Level(channel, level):
+            if not isinstance(channel, str):
+                raise SceneError(f"A channel is named by its key, a string such as '1', not {channel!r:.60}.")
+            if level is not None and number(level) is None:
+                raise SceneError(f"A level is a finite number, or None to hand it back, not {level!r:.60}.")
+            return Level(channel, None if level is None else number(level))
+        case Pull(pick_id, None):
+            return Pull(whole(pick_id, "A pick id"), None)
+        case Pull(pick_id, target):
+            point = finite_array(target)
+            if point is None or point.shape != (3,):
+                raise SceneError(f"A pull's target is a point, x, y and z in metres, not {target!r:.60}.")
+            return Pull(whole(pick_id, "A pick id"), point.tolist())
+        case Action(str(name), pick_id):
+            return Action(name, None if pick_id is None else whole(pick_id, "A pick id"))
+    raise SceneError(f"send() takes one Level, Pull or named Action at a time, not {given!r:.60}.")
 
 
 def require_runnable(scene: Scene) -> None:
@@ -212,13 +236,8 @@ def unknown_signal(scene: Scene, name: str) -> SceneError:
     return SceneError(f"There is no signal '{name}'. {suggest(name, scene.signals())}")
 
 
-def rising(times: ArrayLike) -> Array:
-    values = np.array(times, dtype=float, ndmin=1)
-    if values.ndim != 1 or not np.isfinite(values).all() or (np.diff(values) < 0).any():
-        raise SceneError("Sample times must be finite numbers that never fall.")
-    return values
-
-
 def steps_until(time: float, step: float) -> int:
     """The first step boundary at or after a time, forgiving rounding."""
+    if time / step > _MOST_STEPS:
+        raise SceneError(f"{time:g} s is more steps of {step:.2g} s than can be counted.")
     return max(0, math.ceil(time / step - 1e-3))

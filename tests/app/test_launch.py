@@ -6,7 +6,10 @@ import subprocess
 import sys
 
 import pytest
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QOpenGLContext, QSurfaceFormat
 
+from voxelgait.app.viewport.screen import Screen
 from voxelgait.io.scenes import load, save
 
 # Runs the real command, and edits the scene once the window is up.
@@ -97,3 +100,16 @@ def test_what_would_abort_qt_gives_advice(environment, advice):
         command, env=os.environ | environment, capture_output=True, text=True, timeout=200
     )
     assert result.returncode == 1 and advice in result.stderr and "Traceback" not in result.stderr
+
+
+def test_desktop_opengl_is_asked_for_by_name(user, monkeypatch):
+    asked, set_format = [], QOpenGLContext.setFormat
+
+    def note(context, wanted):
+        asked.append(wanted.renderableType())
+        set_format(context, wanted)
+
+    monkeypatch.setattr(QOpenGLContext, "setFormat", note)
+    Screen(parent := QObject())
+    assert asked == [QSurfaceFormat.RenderableType.OpenGL]
+    parent.deleteLater()

@@ -99,8 +99,10 @@ def start_qt() -> "QApplication":
     _require_display()
     try:
         from PySide6.QtCore import QtMsgType, qInstallMessageHandler
-        from PySide6.QtGui import QOpenGLContext, QSurfaceFormat
+        from PySide6.QtGui import QOpenGLContext
         from PySide6.QtWidgets import QApplication
+
+        from voxelgait.app.surface import surface_format
     except ImportError as error:
         raise VoxelgaitError(f"The window needs a library that is missing: {error}\n{_PACKAGES}") from None
 
@@ -119,10 +121,8 @@ def start_qt() -> "QApplication":
 
     qInstallMessageHandler(listen)
     application = QApplication(["voxelgait"])
-    context, wanted = QOpenGLContext(), QSurfaceFormat()
-    wanted.setVersion(3, 3)
-    wanted.setProfile(QSurfaceFormat.OpenGLContextProfile.CoreProfile)
-    context.setFormat(wanted)
+    context = QOpenGLContext()
+    context.setFormat(surface_format())
     has_opengl = context.create() and context.format().version() >= (3, 3)
     qInstallMessageHandler(None)
     if not has_opengl:

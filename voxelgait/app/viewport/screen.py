@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from PySide6.QtCore import QObject, Qt
-from PySide6.QtGui import QImage, QOffscreenSurface, QOpenGLContext, QSurfaceFormat
+from PySide6.QtGui import QImage, QOffscreenSurface, QOpenGLContext
 
+from voxelgait.app.surface import surface_format
 from voxelgait.errors import VoxelgaitError
 from voxelgait.render.gl import Framebuffer, Pixels
 from voxelgait.render.look import Shot
@@ -22,11 +23,8 @@ class Screen(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        wanted = QSurfaceFormat()
-        wanted.setVersion(3, 3)
-        wanted.setProfile(QSurfaceFormat.OpenGLContextProfile.CoreProfile)
         self._context = QOpenGLContext(self)
-        self._context.setFormat(wanted)
+        self._context.setFormat(surface_format())
         if not self._context.create():
             raise VoxelgaitError(f"The 3D view needs OpenGL 3.3, but the display offers none. {ADVICE}")
         self._surface = QOffscreenSurface(None, self)

@@ -9,6 +9,7 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from voxelgait.app.background import Job
 from voxelgait.app.inputs import Inputs
+from voxelgait.app.origin import Origin
 from voxelgait.app.panels import panel_class
 from voxelgait.app.running.runner import Runner
 from voxelgait.errors import SceneError, UnknownPath
@@ -39,7 +40,7 @@ class Workbench(QObject):
     def __init__(self, scene: Scene, path: Path | None = None) -> None:
         super().__init__()
         self.scene = scene
-        self.path = path  # where it came from or was last saved
+        self.origin = Origin.now(path) if path else None  # where it came from or was last saved
         self.inputs = Inputs(self)
         self.selection = ""  # a parameter path; empty is the scene itself
         self.pick_id: int | None = None  # set if the selection came from a click in the view
@@ -54,12 +55,16 @@ class Workbench(QObject):
     # The document
 
     @property
+    def path(self) -> Path | None:
+        return self.origin.path if self.origin else None
+
+    @property
     def modified(self) -> bool:
         return not self.undo_stack.isClean()
 
-    def open(self, scene: Scene, path: Path | None = None, *, modified: bool = False) -> None:
+    def open(self, scene: Scene, origin: Origin | Path | None = None, *, modified: bool = False) -> None:
         """Replace the document, and forget its history."""
-        self.path = path
+        self.origin = Origin.now(origin) if isinstance(origin, Path) else origin
         self._start_over(scene)
         self.undo_stack.clear()
         if modified:
@@ -95,6 +100,27 @@ class Workbench(QObject):
         )
         return True
 
+    def take_values(self, what: str, values: Mapping[str, Any], found_for: Scene) -> bool:
+        """Put in values that a long job found for `found_for`, and keep whatever was edited meanwhile.
+
+        `what` names them, such as "evolved gait". False if none of them has a place any more.
+        """
+        kept = {path: value for path, value in values.items() if self._exists(path)}
+        if not kept:
+            self.warn(f"The {what} is for parts that this scene does not have.")
+            return False
+        if not self.set(kept, f"Adopt the {what}"):
+            return False
+        self.end_preview()
+        labels = {name: self.scene.get(name) for name in ("name", "about")}
+        if self.scene == found_for.replace({**values, **labels}):
+            self.notify(f"Adopted the {what}. Undo takes it back.")
+        else:
+            gone = len(values) - len(kept)
+            lost = f" {gone} of its {len(values)} values were for parts that are gone." if gone else ""
+            self.warn(f"Adopted the {what}, but the scene has changed since, so it may not do as well.{lost}")
+        return True
+
     def remove(self, path: str) -> bool:
         """Delete an entry of a table, with whatever depends on it."""
         try:
@@ -105,7 +131,7 @@ class Workbench(QObject):
         return True
 
     def mark_saved(self, path: Path) -> None:
-        self.path = path
+        self.origin = Origin.now(path)
         self.undo_stack.setClean()
         self.saved.emit()
 

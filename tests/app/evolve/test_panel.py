@@ -96,3 +96,32 @@ def test_the_objective_follows_the_task_of_the_scene(bench):
     for name, objective in [("sucker", "final:lift"), ("cable-robot", "-mean:error"), ("worm", "distance")]:
         bench.open(vg.load(name))
         assert setup.request()["objective"] == setup.fields["objective"].value() == objective
+
+
+def test_a_cube_that_was_deleted_meanwhile_stays_deleted_and_the_warning_stays_up(user, window, panel):
+    set_size(user, panel, 4, 1)
+    user.button(panel, "Evolve")
+    for path in ("modules.cube5", "gait.channels.5"):
+        window.bench.remove(path)
+    edited = window.bench.scene
+    user.wait(lambda: not panel.running)
+    user.button(panel, "Adopt")
+    evolved = panel.run.best_scene.gait.channels
+    assert window.bench.scene == edited.replace({"gait.channels": {key: evolved[key] for key in "1234"}})
+    assert "2 of its 10 values" in window.statusBar().message.text()
+
+
+def test_a_body_replaces_edits_only_when_told_to(user, window, panel, answers):
+    user.choose(panel.setup.preset, "Body: walking")
+    set_size(user, panel, 3, 1)
+    user.button(panel, "Evolve")
+    window.bench.remove("modules.cube5")
+    edited = window.bench.scene
+    user.wait(lambda: not panel.running)
+    answers.give("Cancel")
+    user.button(panel, "Adopt")
+    assert window.bench.scene is edited
+    answers.give("Replace")
+    for _ in range(2):  # the second time there are no edits to ask about
+        user.button(panel, "Adopt")
+    assert window.bench.scene == panel.run.best_scene and len(answers.asked) == 2

@@ -17,13 +17,13 @@ from voxelgait.app.widgets import dialogs
 from voxelgait.app.widgets.basic import STRETCH, ElidedLabel, Hint, boxed, button, column, icon_button, row
 from voxelgait.app.widgets.progress import ProgressRow
 from voxelgait.app.workbench import Workbench
-from voxelgait.errors import UnknownPath
 from voxelgait.io.files import user_folder
 from voxelgait.jobs import Progress
 from voxelgait.optimize.evolution import evolve
 from voxelgait.optimize.records import Candidate
 from voxelgait.optimize.run import Run, open_run
 from voxelgait.physics.model import unused_key
+from voxelgait.physics.scene import Scene
 
 SETUP_WIDTH = 285
 SECONDS_BETWEEN_COMPARISONS = 10  # each takes a core from the search for a moment
@@ -41,6 +41,7 @@ class EvolvePanel(Panel):
         self._chosen: Candidate | None = None  # None follows the best
         self._paused = False
         self._of_this_document = False
+        self._accounted_for: Scene | None = None  # the document when the run began, or as last adopted
         self._comparing: Job | None = None
         self._compared: tuple[Candidate | None, float] = None, 0.0  # whom, and when
 
@@ -88,6 +89,7 @@ class EvolvePanel(Panel):
         name = f"{time.strftime('%Y-%m-%d %H%M%S')} {subject}"
         self._set_run(None)
         self._of_this_document = True
+        self._accounted_for = self.bench.scene
         self._evolve(out=runs / unused_key(name, {folder.name for folder in runs.glob("*")}), **request)
 
     def open(self, folder: Path) -> None:
@@ -97,15 +99,25 @@ class EvolvePanel(Panel):
         run, robot = self.run, self._robot()
         if run is None or robot is None:
             return
-        scene, what = run.scene_of(robot), "body" if run.settings.method == "afpo" else "gait"
-        if what == "gait" and self._of_this_document:
-            try:  # keeps whatever else was edited while the run went on
-                scene = self.bench.scene.replace(robot.genome)
-            except UnknownPath:
-                self.bench.warn("The robot has changed since, so the one that was evolved takes its place.")
-        self.bench.change(scene, f"Adopt the evolved {what}")
-        self.bench.end_preview()
-        self.bench.notify(f"Adopted the evolved {what}. Undo takes it back.")
+        evolved, what = run.scene_of(robot), "body" if run.settings.method == "afpo" else "gait"
+        if what == "gait" and self._of_this_document and evolved.kind == self.bench.scene.kind:
+            self.bench.take_values("evolved gait", robot.genome, run.scene)
+        elif self._may_replace_scene(what):
+            self._accounted_for = evolved
+            self.bench.change(evolved, f"Adopt the evolved {what}")
+            self.bench.end_preview()
+            self.bench.notify(f"Adopted the evolved {what}. Undo takes it back.")
+
+    def _may_replace_scene(self, what: str) -> bool:
+        """Asks if that would drop edits which the run knows nothing of."""
+        scene = self.bench.scene
+        if scene == self._accounted_for or not (self._of_this_document or self.bench.modified):
+            return True
+        text = (
+            f"The evolved {what} comes with the scene that the run began with. Adopting it replaces "
+            f"'{scene.name}', with the edits that you have made to it. Undo brings them back."
+        )
+        return dialogs.ask(self, "Replace your edits?", text, "Replace", "Cancel") == "Replace"
 
     def _evolve(self, **request: Any) -> None:
         def work(progress: Progress) -> Run:
@@ -137,6 +149,7 @@ class EvolvePanel(Panel):
     def _opened(self, run: Run) -> None:
         if not self.running:
             self._of_this_document = run.scene == self.bench.scene
+            self._accounted_for = run.scene
             self.setup.take_over(run.settings)
             self._set_run(run)
 

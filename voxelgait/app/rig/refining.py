@@ -30,6 +30,7 @@ class RefineDialog(QDialog):
         super().__init__(parent)
         self._control, self._bench = control, control.bench
         self.search: Refinement | None = None
+        self._refined = self._bench.scene  # the document when the search began
         self._drawn = 0
         self.setWindowTitle("Refine on the rig")
         self.resize(560, 400)
@@ -90,6 +91,7 @@ class RefineDialog(QDialog):
         if doubts and dialogs.ask(self, "Refine this gait?", doubts, "Start", "Cancel") != "Start":
             return
         self.search, self._drawn = search, -1
+        self._refined = self._bench.scene
         self.plot.setXRange(1, trials)
         self.status.setToolTip(tooltip(f"Every trial is saved in {folder}"))
         self._run()
@@ -111,9 +113,13 @@ class RefineDialog(QDialog):
         self.status.say(text, role)
 
     def _on_apply(self) -> None:
-        if self.search and self._bench.set(
-            {"gait": self.search.best_scene.get("gait")}, "Use the refined gait"
-        ):
+        if self.search is None:
+            return
+        played = self.search.best_scene.parameters().items()
+        timing = {
+            path: value for path, value in played if path.startswith("gait.") and not path.endswith(".name")
+        }
+        if self._bench.take_values("refined gait", timing, self._refined):
             self.close()
 
     def _refresh(self) -> None:

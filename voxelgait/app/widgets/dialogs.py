@@ -58,7 +58,7 @@ def _filters(formats: Mapping[str, str]) -> list[str]:
 
 
 def _dialog(parent: QWidget | None, title: str, filters: list[str]) -> QFileDialog:
-    dialog = QFileDialog(parent, title, str(settings().value("folder", "")))
+    dialog = QFileDialog(parent, title, settings().text("folder"))
     if filters:
         dialog.setNameFilters(filters)
     return dialog

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
+from voxelgait.app.origin import Origin
 from voxelgait.app.settings import settings
 from voxelgait.app.workbench import Workbench
 from voxelgait.io.files import user_folder
@@ -26,17 +27,31 @@ class Slot:
     def __post_init__(self) -> None:
         self.lock = QLockFile(str(self.path.with_suffix(".lock")))
         self.lock.setStaleLockTime(0)  # only the death of its process frees it
-        self._key = f"autosave/{self.path.stem}"
+        self._path_key = f"autosave/{self.path.stem}"
+        self._digest_key = f"autosave/{self.path.stem}-digest"
 
     @property
-    def origin(self) -> Path | None:
+    def origin(self) -> Origin | None:
         """The file that the work was opened from."""
-        stored = str(settings().value(self._key, ""))
-        return Path(stored) if stored else None
+        stored = settings()
+        paths = stored.paths(self._path_key)
+        return Origin(paths[0], stored.text(self._digest_key)) if paths else None
 
     @origin.setter
-    def origin(self, path: Path | None) -> None:
-        settings().setValue(self._key, str(path)) if path else settings().remove(self._key)
+    def origin(self, origin: Origin | None) -> None:
+        stored = settings()
+        if origin:
+            stored.setValue(self._path_key, str(origin.path.absolute()))
+            stored.setValue(self._digest_key, origin.digest)
+        else:
+            stored.remove(self._path_key)
+            stored.remove(self._digest_key)
+
+    def set_aside(self) -> Path:
+        """Keep the file under a name that is not offered again."""
+        kept = self.path.rename(self.path.with_suffix(".damaged"))
+        self.delete()
+        return kept
 
     def delete(self) -> None:
         with suppress(OSError):
@@ -106,7 +121,7 @@ class Autosave(QObject):
                 self.folder.mkdir(parents=True, exist_ok=True)
             if not self.slot.lock.isLocked():
                 self.slot.lock.tryLock(0)
-            self.slot.origin, self._written = self._bench.path, self._bench.scene
+            self.slot.origin, self._written = self._bench.origin, self._bench.scene
             self._writing = self._writer.submit(write_scene, self._written, self.slot.path)
             self._timer.start()
 

@@ -1,6 +1,5 @@
 """New, open and save, for scenes and recordings."""
 
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -9,10 +8,12 @@ from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
 from voxelgait.app.editors.base import editor_class
+from voxelgait.app.origin import Origin
 from voxelgait.app.settings import settings
 from voxelgait.app.widgets import dialogs
 from voxelgait.app.widgets.basic import finish_typing
-from voxelgait.app.window.autosave import Autosave, Slot
+from voxelgait.app.window import recovery
+from voxelgait.app.window.autosave import Autosave
 from voxelgait.app.workbench import Workbench
 from voxelgait.errors import VoxelgaitError
 from voxelgait.io import recording, scenes
@@ -75,10 +76,21 @@ class Documents(QObject):
             self.open(self._bench.path, dialect)
 
     def save(self) -> bool:
-        """Never writes over another program's file unasked."""
+        """Never writes over another program's file unasked, nor over changes that were made elsewhere."""
         finish_typing()
-        path = self._bench.path
-        return self._write(path) if path and _is_our_scene(path) else self.save_as()
+        origin = self._bench.origin
+        if origin is None or not _is_our_scene(origin.path):
+            return self.save_as()
+        if not origin.has_changed():
+            return self._write(origin.path)
+        text = (
+            f"{origin.path} has changed on disk since this window opened it, perhaps in another window. "
+            "Overwriting it loses those changes."
+        )
+        answer = dialogs.ask(self._window, "The file has changed", text, "Save as", "Overwrite", "Cancel")
+        if answer == "Overwrite":
+            return self._write(origin.path)
+        return answer == "Save as" and self.save_as()
 
     def save_as(self) -> bool:
         finish_typing()
@@ -100,61 +112,42 @@ class Documents(QObject):
             )
 
     def recent(self) -> list[Path]:
-        stored: Any = settings().value("recent", [], list)
-        return [Path(each) for each in stored]
+        return settings().paths("recent")
 
     def offer_recovery(self) -> None:
-        """Offer back what a window that crashed had not saved."""
-        for slot in self._autosave.orphans():
-            try:
-                scene = scenes.load(slot.path)
-            except VoxelgaitError as error:
-                self._bench.warn(f"Unsaved work could not be recovered. {error}")
-                continue
-            if self._recover(slot, scene):
-                return
+        recovery.offer_recovery(self._window, self._bench, self._autosave)
 
-    def _recover(self, slot: Slot, scene: Scene) -> bool:
-        when = time.strftime("%H:%M on %d %B", time.localtime(slot.path.stat().st_mtime))
-        text = f"'{scene.name}' ({scene.summary()}) was not saved. There is a copy from {when}."
-        answer = dialogs.ask(self._window, "Recover your work?", text, "Recover", "Discard", "Ask next time")
-        if answer == "Discard":
-            slot.delete()
-        elif answer == "Recover":
-            self._bench.open(scene, slot.origin, modified=True)
-            self._autosave.adopt(slot)
-        return answer == "Recover"
-
-    def _read(self, path: Path, read: Callable[[], Any], take: Callable[[Any, Path], None]) -> None:
-        def arrive(content: Any) -> None:
+    def _read(self, path: Path, read: Callable[[], Any], take: Callable[[Any, Origin], None]) -> None:
+        def arrive(found: tuple[Any, Origin]) -> None:
             if self.may_discard():
-                take(content, path)
+                take(*found)
                 self._remember(path)
 
-        def work(progress: Progress) -> Any:
+        def work(progress: Progress) -> tuple[Any, Origin]:
+            origin = Origin.now(path)  # first, so that a change while it is read counts as one
             content = read()
             progress.check()
-            return content
+            return content, origin
 
         if path.is_file() and path.stat().st_size > LARGE_FILE_BYTES:
             self._bench.start_job(f"Opening {path.name}", work, arrive)
             return
         try:
-            content = read()
+            found = work(Progress())
         except VoxelgaitError as error:
             self._bench.report(error)
         else:
-            arrive(content)
+            arrive(found)
 
-    def _take_scene(self, scene: Scene, path: Path) -> None:
-        self._bench.open(scene, path)
+    def _take_scene(self, scene: Scene, origin: Origin) -> None:
+        self._bench.open(scene, origin)
         dialect = f" as {scene.source.dialect}" if scene.source.dialect and self.can_reread else ""
-        self._bench.notify(f"Opened {path.name}{dialect}.")
+        self._bench.notify(f"Opened {origin.path.name}{dialect}.")
 
-    def _take_recording(self, taken: recording.Recording, path: Path) -> None:
+    def _take_recording(self, taken: recording.Recording, origin: Origin) -> None:
         self._bench.open(taken.scene)
         self._bench.run.show_recording(taken.frames, taken.trace)
-        self._bench.notify(f"Opened the recording {path.name}. Space replays it.")
+        self._bench.notify(f"Opened the recording {origin.path.name}. Space replays it.")
 
     def _write(self, path: Path) -> bool:
         try:

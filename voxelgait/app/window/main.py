@@ -42,7 +42,7 @@ INSPECTOR_WIDTH = 264
 class MainWindow(QMainWindow):
     def __init__(self, scene: Scene, path: Path | None = None) -> None:
         super().__init__()
-        theme.apply(settings().value("theme", _system_theme()) == "dark")
+        theme.apply(settings().text("theme", _system_theme()) == "dark")
         self.setWindowIcon(QIcon(str(ASSETS / "window" / "icon.svg")))
         self.setAcceptDrops(True)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
@@ -165,9 +165,9 @@ class MainWindow(QMainWindow):
 
     def _fit_sides(self) -> None:
         """Editors that ask for different widths are remembered apart."""
-        stored: Any = settings()
-        left = stored.value(f"layout/side-{self.editor.side_width}", self.editor.side_width, int)
-        right = stored.value("layout/inspector", INSPECTOR_WIDTH, int)
+        stored = settings()
+        left = stored.pixels(f"layout/side-{self.editor.side_width}", self.editor.side_width)
+        right = stored.pixels("layout/inspector", INSPECTOR_WIDTH)
         self._across.setSizes([left, self.width() - left - right - 2 * self._across.handleWidth(), right])
 
     def _remember_sides(self) -> None:
@@ -181,10 +181,9 @@ class MainWindow(QMainWindow):
         self.setWindowModified(self.bench.modified)
 
     def _restore_layout(self) -> None:
-        stored: Any = settings()
+        stored = settings()
         self.resize(*SIZE)
-        if stored.contains("layout/window"):
-            self.restoreGeometry(stored.value("layout/window"))
+        self.restoreGeometry(stored.blob("layout/window"))  # does nothing with what it cannot read
         self.bottom_tabs.restore(stored)
 
     def _save_layout(self) -> None:

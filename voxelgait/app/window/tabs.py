@@ -1,14 +1,13 @@
 """The tabs along the bottom, with the replay's slider beside them."""
 
-from typing import Any
-
-from PySide6.QtCore import QSettings, QSignalBlocker, QSize, Qt, QTimer
+from PySide6.QtCore import QSignalBlocker, QSize, Qt, QTimer
 from PySide6.QtGui import QMouseEvent, QShowEvent
 from PySide6.QtWidgets import QScrollArea, QSlider, QSplitter, QTabWidget, QWidget
 
 from voxelgait.app.panel import Panel
 from voxelgait.app.panels import PANELS
 from voxelgait.app.running.runner import Runner
+from voxelgait.app.settings import Settings
 from voxelgait.app.theme import theme
 from voxelgait.app.widgets.basic import Label, boxed, row, tooltip
 from voxelgait.app.workbench import Workbench
@@ -40,14 +39,14 @@ class BottomTabs(QTabWidget):
         self._heights, self._shown = dict(HEIGHTS), ""
         self._fit()
 
-    def save(self, stored: QSettings) -> None:
+    def save(self, stored: Settings) -> None:
         self._note_height()
         for name, height in self._heights.items():
             stored.setValue(f"layout/{name}", height)
 
-    def restore(self, stored: Any) -> None:
+    def restore(self, stored: Settings) -> None:
         self._heights = {
-            name: stored.value(f"layout/{name}", usual, int) or usual for name, usual in HEIGHTS.items()
+            name: stored.pixels(f"layout/{name}", usual) or usual for name, usual in HEIGHTS.items()
         }
 
     def showEvent(self, event: QShowEvent) -> None:

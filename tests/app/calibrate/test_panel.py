@@ -5,7 +5,7 @@ from PySide6.QtCore import QPoint, QPointF, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QPushButton
 
-from voxelgait import load, simulate
+from voxelgait import Measurement, load, simulate
 from voxelgait.app.calibrate import sources
 from voxelgait.app.calibrate.table_dialog import StressDialog
 from voxelgait.io import cube_library, material_library
@@ -13,6 +13,7 @@ from voxelgait.io.rig_recording import read_rig_recording
 from voxelgait.io.tables import write_csv
 
 FILL = "pneumatics.fill_time"
+GAIN = "pneumatics.inflate_gain"
 
 
 @pytest.fixture
@@ -198,6 +199,7 @@ def test_a_material_is_fitted_to_a_tensile_test(panel, bench, user, answers, tmp
         user.wait(dialog.fit.isEnabled)
         user.button(dialog, "Fit the curve")
         user.wait(lambda: dialog.fitted)
+        assert dialog.errors.horizontalHeaderItem(1).text() == "25 to 50%"
         for text in ("Use in the scene", "Add to my library", "Close"):
             user.button(dialog, text)
 
@@ -205,3 +207,52 @@ def test_a_material_is_fitted_to_a_tensile_test(panel, bench, user, answers, tmp
     user.button(panel, "Tensile test")
     assert bench.scene.materials["silicone"].modulus == pytest.approx(90e3, rel=0.02)
     assert material_library.library_material("batch-7").curve == bench.scene.materials["silicone"].curve
+
+
+def weaker_cube():
+    """Passed off as measured: its gain is not the example's."""
+    trace = simulate(load("cube").replace({GAIN: 2e-6}), 2.0, signals=["face"])
+    return Measurement(trace.times, trace["face"], "mine.csv")
+
+
+def test_the_example_is_not_fitted_along_with_real_data(panel, user, answers):
+    user.button(panel, "Try the example (synthetic)")
+    panel.session.set_values({FILL: 0.9})
+    panel.sources.add(weaker_cube(), "face")
+    compared(panel, user, 2)
+    assert [each.role for each in panel.session.entries] == ["off", "fit"] and not panel.session.values
+    assert panel.subject.text() == "Fit uses mine.csv"
+    assert panel.curves.plot.viewRange()[0] == pytest.approx([0, 2], abs=0.1)
+    user.button(panel, "Fit")
+    user.wait(lambda: panel.session.calibration)
+    assert panel.session.values[GAIN] == pytest.approx(2e-6, rel=0.02)
+
+    user.choose(panel.recordings.recording, f"Left out: {panel.session.entries[0].name}")
+    user.choose(panel.recordings.role, "Fit to it")
+    answers.give("Cancel")
+    user.button(panel, "Fit")
+    assert "mine.csv" in answers.asked[0] and "synthetic" in panel.subject.text() and panel.fit.isEnabled()
+
+
+def test_every_ticked_parameter_is_in_view(panel, bench, user, answers, monkeypatch):
+    monkeypatch.setattr(sources, "STAND_CYCLES", 1)
+    bench.open(load("worm"))
+    for count in (1, 2):
+        answers.give("Use the virtual rig")
+        pick(panel, "Record from rig", f"cube{count} on the stand")
+        compared(panel, user, count)
+    assert (
+        sum(row.isVisible() for row in panel.parameters.rows.values()) == len(panel.parameters.ticked()) == 10
+    )
+
+
+def test_an_edit_during_a_fit_wins_and_is_pointed_out(panel, bench, user):
+    panel.sources.add(weaker_cube(), "face")
+    for path in (GAIN, FILL):
+        panel.parameters.add(path)
+    panel.fit.click()
+    bench.set({FILL: 0.3})
+    user.wait(panel.fit.isEnabled)
+    assert "changed during the fit" in panel.outcome.text() and panel.session.calibration is None
+    user.button(panel, "Apply")
+    assert (bench.scene.get(GAIN), bench.scene.get(FILL)) == (pytest.approx(2e-6, rel=0.02), 0.3)

@@ -1,6 +1,7 @@
 """The Calibrate tab: recordings on the left, curves in the middle, parameters on the right."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,13 +17,25 @@ from voxelgait.app.calibrate.sources import Sources
 from voxelgait.app.calibrate.tensile import TensileDialog
 from voxelgait.app.panel import Panel
 from voxelgait.app.widgets import dialogs
-from voxelgait.app.widgets.basic import STRETCH, ElidedLabel, Hint, boxed, button, column, icon_button, row
+from voxelgait.app.widgets.basic import (
+    STRETCH,
+    ElidedLabel,
+    Hint,
+    Label,
+    boxed,
+    button,
+    column,
+    icon_button,
+    row,
+)
 from voxelgait.app.widgets.progress import ProgressRow
 from voxelgait.app.workbench import Workbench
 from voxelgait.errors import VoxelgaitError
 from voxelgait.io.files import saves_back
 from voxelgait.io.measured.measurement import Measurement
+from voxelgait.optimize.calibration.experiment import has_path
 from voxelgait.optimize.calibration.result import Calibration
+from voxelgait.physics.scene import Scene
 from voxelgait.physics.voxel.scene import VoxelScene
 from voxelgait.workflows.calibration import report, trials
 
@@ -38,6 +51,7 @@ class CalibratePanel(Panel):
         self.curves = Curves(self.session)
         self.parameters = Parameters(self.session)
         self.progress = ProgressRow()
+        self.subject = Label(role="muted", wrap=True)
         self.outcome = ElidedLabel()
         self.details = icon_button("information-outline", "Show the whole result", self._show_details)
         self.fit = button("Fit", self._fit, icon="target", role="primary", tip="Fit the ticked parameters.")
@@ -73,7 +87,7 @@ class CalibratePanel(Panel):
         status = row(self.progress, self.outcome, self.details)
         status.setStretch(0, 1)
         status.setStretch(1, 1)
-        right = boxed(column(actions, self.parameters, status, spacing=3))
+        right = boxed(column(actions, self.subject, self.parameters, status, spacing=3))
         right.setFixedWidth(RIGHT_WIDTH)
         example = button("Try the example (synthetic)", self.sources.open_example)
         advice = "Open a measurement, or record a cube on the rig. Then fit the simulation to it."
@@ -101,6 +115,8 @@ class CalibratePanel(Panel):
 
     def _add(self, entry: Entry) -> None:
         """A rig recording brings the parameters of its stage, and sets the other stage's recordings aside."""
+        if entry.role == "fit":
+            self._set_aside_other_sort(entry)
         entries, stage = self.session.entries, _stage(entry)
         if stage and entry.role == "fit":
             others = [each for each in entries if each.role == "fit" and _stage(each) not in (stage, "")]
@@ -111,18 +127,38 @@ class CalibratePanel(Panel):
         if stage and entry.role == "fit":
             self.parameters.add(stage, [entry.experiment(self.bench.scene)])
 
+    def _set_aside_other_sort(self, entry: Entry) -> None:
+        """Synthetic and real data never mix unasked, and real data never inherits values from synthetic."""
+        session = self.session
+        others = [each for each in session.fitted if each.synthetic != entry.synthetic]
+        if not others:
+            return
+        entries = [replace(each, role="off") if each in others else each for each in session.entries]
+        session.set_entries(entries, session.index)
+        self.bench.notify(f"Left out of the fit, as synthetic and real data do not mix: {_names(others)}.")
+        if not entry.synthetic:
+            if self.progress.job:
+                self.progress.job.cancel()
+            session.set_values({})
+
     def _refresh(self) -> None:
         session, found = self.session, self.session.calibration
         fitting = bool(self.progress.job and self.progress.job.running)
         self._pages.setCurrentIndex(int(bool(session.entries)))
         self.fit.setEnabled(not fitting)
+        used = (
+            f"Fit uses {_names(session.fitted)}" if session.fitted else "No recording is marked 'Fit to it'."
+        )
+        self.subject.say(used, "warning" if _is_mixed(session.fitted) else "muted")
         for tool in self._for_voxels:
             tool.setEnabled(isinstance(self.bench.scene, VoxelScene))
         for control in (self.apply, self.revert):
             control.setEnabled(bool(session.values))
         self.outcome.setVisible(not fitting)
         self.details.setVisible(found is not None and not fitting)
-        if found is None:
+        if session.overtaken:
+            self.outcome.say("The scene or the recordings changed during the fit. Fit again.", "warning")
+        elif found is None:
             self.outcome.say(
                 "These values are on trial until you apply them." if session.values else "", "muted"
             )
@@ -135,7 +171,12 @@ class CalibratePanel(Panel):
         if not (bounds := self.parameters.ticked()):
             self.outcome.say("Add a parameter and tick it first.", "warning")
             return
-        self._run(bounds, self._fitted)
+        fitted = self.session.fitted
+        if _is_mixed(fitted):
+            text = f"Synthetic and real data are both marked 'Fit to it': {_names(fitted)}."
+            if dialogs.ask(self, "Fit them together?", text, "Fit together", "Cancel") == "Cancel":
+                return
+        self._run(bounds, partial(self._fitted, self.bench.scene, fitted))
 
     def _run(self, bounds: dict[str, tuple[float, float]], then: Any) -> None:
         try:
@@ -149,8 +190,17 @@ class CalibratePanel(Panel):
         self.progress.follow(job)
         self._refresh()
 
-    def _fitted(self, calibration: Calibration) -> None:
-        self.session.set_values(self.session.values | calibration.parameters, calibration)
+    def _fitted(self, scene: Scene, fitted: list[Entry], calibration: Calibration) -> None:
+        """`scene` and `fitted` are as the fit began. An edit since then wins over a fitted value."""
+        session, now = self.session, self.bench.scene
+        if now == scene and session.fitted == fitted:
+            session.set_values(session.values | calibration.parameters, calibration)
+            return
+        found = calibration.parameters.items()
+        unedited = {
+            path: value for path, value in found if has_path(now, path) and now.get(path) == scene.get(path)
+        }
+        session.set_values(session.values | unedited, overtaken=True)
 
     def _show_details(self) -> None:
         if self.session.calibration:
@@ -210,6 +260,14 @@ class CalibratePanel(Panel):
             return
         dialog.exec()
         dialog.deleteLater()
+
+
+def _is_mixed(entries: list[Entry]) -> bool:
+    return len({each.synthetic for each in entries}) > 1
+
+
+def _names(entries: list[Entry]) -> str:
+    return ", ".join(each.name for each in entries)
 
 
 def _stage(entry: Entry) -> str:

@@ -141,9 +141,7 @@ class Parameters(QWidget):
         session, scene = self._session, self._session.bench.scene
         try:
             if experiments is None:
-                experiments = [
-                    each.experiment(session.scene()) for each in session.entries if each.role == "fit"
-                ]
+                experiments = [each.experiment(session.scene()) for each in session.fitted]
             wanted = groups.expand(scene, name, list(experiments))
             found = [make_bounds(scene, key, *ends) for key, ends in wanted.items()]
         except VoxelgaitError as error:
@@ -165,6 +163,7 @@ class Parameters(QWidget):
     def untick(self) -> None:
         for each in self.rows.values():
             each.tick.setChecked(False)
+        self._refresh()
 
     def remove(self, path: str) -> None:
         gone = self.rows.pop(path)
@@ -187,9 +186,9 @@ class Parameters(QWidget):
         )
         setup = session.setup()
         for path, each in self.rows.items():
-            value, estimate = session.values.get(path, groups.present_value(scene, path)), estimates.get(path)
+            value, estimate = session.values.get(path, scene.in_force(path)), estimates.get(path)
             each.show_value(value, estimate, report.describe_estimate(scene, estimate) if estimate else "")
-            each.setVisible(has_path(setup, path))
+            each.setVisible(has_path(setup, path) or each.tick.isChecked())
         self._hint.setVisible(not self.rows)
 
 

@@ -8,6 +8,7 @@ from voxelgait.app.widgets.fields import Choice, Switch
 from voxelgait.physics.trace import Trace
 
 ROLES = {"fit": "Fit to it", "check": "Only check", "off": "Leave out"}
+MARKS = {"fit": "", "check": "Check: ", "off": "Left out: "}
 ALIGNMENTS = {
     "shift": "Fit a shift in time, for a recording that did not start with the gait.",
     "offset": "Fit a constant, for a sensor that measures from somewhere else.",
@@ -49,7 +50,9 @@ class Recordings(QWidget):
         self.setVisible(entry is not None)
         if entry is None:
             return
-        self.recording.set_choices({index: each.name for index, each in enumerate(session.entries)})
+        self.recording.set_choices(
+            {index: MARKS[each.role] + each.name for index, each in enumerate(session.entries)}
+        )
         self.recording.set_value(session.index)
         self.recording.setToolTip(tooltip(entry.name))
         data, signals = entry.data, session.setup().signals()

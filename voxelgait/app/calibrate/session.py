@@ -37,6 +37,10 @@ class Entry:
     role: Role = "fit"
     unsaved: RigRecording | None = None  # made from the panel, and in no file yet
 
+    @property
+    def synthetic(self) -> bool:
+        return isinstance(self.data, Trace) or self.data.synthetic
+
     def experiment(self, scene: Scene, hold_out: float = 0.0) -> Experiment:
         data = self.data
         if isinstance(data, Trace):
@@ -60,6 +64,7 @@ class Session(QObject):
         self.comparison: Comparison | None = None
         self.fault = ""  # why there is no comparison
         self.calibration: Calibration | None = None  # the latest fit, while nothing has changed since
+        self.overtaken = False  # the values are from a fit during which something changed
         self.awake = True  # a hidden panel spends no time on edits to the scene
         self._job: Job | None = None
         self._stale = False
@@ -71,6 +76,11 @@ class Session(QObject):
     @property
     def entry(self) -> Entry | None:
         return self.entries[self.index] if self.entries else None
+
+    @property
+    def fitted(self) -> list[Entry]:
+        """The recordings that a fit uses."""
+        return [each for each in self.entries if each.role == "fit"]
 
     @property
     def busy(self) -> bool:
@@ -99,9 +109,12 @@ class Session(QObject):
         edited = [replace(each, **changes) if each is self.entry else each for each in self.entries]
         self.set_entries(edited, self.index)
 
-    def set_values(self, values: Mapping[str, float], calibration: Calibration | None = None) -> None:
+    def set_values(
+        self, values: Mapping[str, float], calibration: Calibration | None = None, *, overtaken: bool = False
+    ) -> None:
         self.values = {path: value for path, value in values.items() if has_path(self.bench.scene, path)}
         self.calibration = calibration
+        self.overtaken = overtaken
         self.values_changed.emit()
         self.refresh()
 
@@ -114,9 +127,7 @@ class Session(QObject):
         """With no bounds, the job only compares all recordings, for a report."""
         free = {path for name in bounds for path in name.split(",")}
         scene = self.bench.scene.replace({path: v for path, v in self.values.items() if path not in free})
-        fitted = [
-            each.experiment(scene, HOLD_OUT * bool(bounds)) for each in self.entries if each.role == "fit"
-        ]
+        fitted = [each.experiment(scene, HOLD_OUT * bool(bounds)) for each in self.fitted]
         checks = [each.experiment(scene) for each in self.entries if each.role == "check"]
         if not fitted:
             raise VoxelgaitError("No recording is marked 'Fit to it'.")
@@ -144,7 +155,7 @@ class Session(QObject):
         self._job = self.bench.start_job(
             "Simulating",
             lambda job: self._compare(experiment, signals, job),
-            self._show,
+            lambda found: self._show(found) if self.entry and self.entry.data is entry.data else None,
             self._failed,
             quiet=True,
         )

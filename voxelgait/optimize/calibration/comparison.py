@@ -34,16 +34,21 @@ class Alignment(NamedTuple):
 class Errors(NamedTuple):
     mse: float
     rmse: float
-    relative_rmse: float  # over the measurement's own root mean square
+    relative_rmse: float  # over the measurement's own root mean square, which includes any stand-off
     r_squared: float
     samples: int
 
     @classmethod
     def between(cls, measured: Array, simulated: Array) -> "Errors":
         mse = float(np.mean((measured - simulated) ** 2))
-        power, variance = float(np.mean(measured**2)), float(np.var(measured))
+        power, variance = float(np.mean(measured**2)), float(np.var(measured - measured[:1]))
         relative = (mse / power) ** 0.5 if power else np.nan
         return cls(mse, mse**0.5, relative, 1 - mse / variance if variance else np.nan, len(measured))
+
+    @property
+    def rmse_over_motion(self) -> float:
+        """Over the measurement's standard deviation. A flat line scores 1. NaN if nothing moved."""
+        return (1 - self.r_squared) ** 0.5
 
 
 @dataclass(frozen=True, eq=False)

@@ -71,6 +71,8 @@ def fit(
     outcomes = tuple(_outcome(each, values, alignments.get(each), progress) for each in experiments)
     checked = tuple(_outcome(each, values, None, progress) for each in checks)
     warnings += _misfits([outcome.after for outcome in outcomes]) if values else ()
+    if values and len({each.after.experiment.measurement.synthetic for each in outcomes}) > 1:
+        warnings.append("Synthetic and real data were fitted together.")
     progress.report(1, "Done")
     return Calibration(scene.replace(values), ordered, outcomes, checked, tuple(warnings), simulations)
 

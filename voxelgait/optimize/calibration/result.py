@@ -46,6 +46,15 @@ class Calibration:
         return {each.bounds.path: (each.low, each.high) for each in self.estimates}
 
     @property
+    def rmse_over_motion_before(self) -> float:
+        return _over_motion([each.before for each in self.outcomes])
+
+    @property
+    def rmse_over_motion(self) -> float:
+        """The RMSE over the measurements' standard deviation, each about its own mean. NaN if none moved."""
+        return _over_motion([each.after for each in self.outcomes])
+
+    @property
     def mse_before(self) -> float:
         return _pooled([each.before.errors for each in self.outcomes])
 
@@ -62,3 +71,11 @@ class Calibration:
 
 def _pooled(errors: list[Errors]) -> float:
     return float(np.average([each.mse for each in errors], weights=[each.samples for each in errors]))
+
+
+def _over_motion(comparisons: list[Comparison]) -> float:
+    measured = [each.experiment.values[~each.outliers] for each in comparisons]
+    motion = np.average(
+        [np.var(values - values[:1]) for values in measured], weights=list(map(len, measured))
+    )
+    return float(np.sqrt(_pooled([each.errors for each in comparisons]) / motion)) if motion else np.nan

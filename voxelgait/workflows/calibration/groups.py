@@ -56,18 +56,10 @@ def group_paths(scene: Scene, group: str, experiments: Sequence[Experiment]) -> 
     return list(dict.fromkeys(found))
 
 
-def present_value(scene: Scene, path: str) -> float | None:
-    """A module's unset value is the scene's."""
-    value, name = scene.get(path), path.rpartition(".")[2]
-    if value is None and isinstance(scene, VoxelScene) and path.startswith("modules.") and name in RESPONSE:
-        return getattr(scene.pneumatics, name)
-    return value
-
-
 def default_bounds(scene: Scene, name: str) -> tuple[float, float]:
     path = make_bounds(scene, name, 0, 1).path
     parameter = paths.describe(scene, path)
-    bounds = usual_bounds(parameter, present_value(scene, path))
+    bounds = usual_bounds(parameter, scene.in_force(path))
     if isinstance(scene, VoxelScene) and path.endswith(".delay"):
         return 0.0, max(bounds.high if parameter.value else 0.0, LONGEST_USUAL_DELAY)
     return bounds.low, bounds.high

@@ -25,13 +25,26 @@ REPORT_FILES = ("scene.json", "curves.csv", "fit.svg", "fit.pdf", "report.md")
 
 
 def describe_errors(errors: Errors, unit: tuple[str, float]) -> str:
+    """Leads with the error against the motion, which a sensor's stand-off cannot flatter."""
     name, size = unit
-    parts = [
-        f"MSE {errors.mse / size**2:.4g}{_squared(name)}",
-        f"RMSE {errors.rmse / size:.3g} {name}".strip(),
-    ]
-    parts += [f"relative RMSE {100 * errors.relative_rmse:.3g}%"] * math.isfinite(errors.relative_rmse)
-    return ", ".join(parts + [f"R² {errors.r_squared:.4f}"] * math.isfinite(errors.r_squared))
+    rmse = f"{errors.rmse / size:.3g} {name}".strip()
+    moved = math.isfinite(errors.rmse_over_motion)
+    parts = [f"RMSE {_percent(errors.rmse_over_motion)} of the motion ({rmse})" if moved else f"RMSE {rmse}"]
+    parts.append(_describe_mse(errors, unit))
+    if moved:
+        parts.append(f"R² {errors.r_squared:.4f}")
+    if math.isfinite(errors.relative_rmse):
+        parts.append(f"relative RMSE {_percent(errors.relative_rmse)} of the whole reading")
+    return ", ".join(parts)
+
+
+def _describe_mse(errors: Errors, unit: tuple[str, float]) -> str:
+    name, size = unit
+    return f"MSE {errors.mse / size**2:.4g}{_squared(name)}"
+
+
+def _percent(share: float) -> str:
+    return f"{100 * share:.3g}%" if share < 1 else f"{100 * share:.0f}%"
 
 
 def describe_alignment(comparison: Comparison) -> str:
@@ -76,7 +89,12 @@ def headline(calibration: Calibration) -> str:
     name, size = shown_unit(calibration.outcomes[0].after)
     before, after, held = calibration.mse_before, calibration.mse, calibration.mse_held_out
     kept_out = "" if held is None else f"; {held / size**2:.3g} on the cycles kept out"
-    return f"MSE from {before / size**2:.3g} to {after / size**2:.3g}{_squared(name)}{kept_out}."
+    mse = f"MSE from {before / size**2:.3g} to {after / size**2:.3g}{_squared(name)}{kept_out}."
+    if not math.isfinite(share := calibration.rmse_over_motion):
+        return mse
+    return (
+        f"RMSE from {_percent(calibration.rmse_over_motion_before)} to {_percent(share)} of the motion. {mse}"
+    )
 
 
 def report_lines(calibration: Calibration) -> Iterator[str]:
@@ -114,7 +132,7 @@ def _outcome_lines(outcome: Outcome, role: str) -> Iterator[str]:
         f"- {len(experiment.times)} samples from {experiment.times[0]:.4g} to {experiment.times[-1]:.4g} s"
     )
     if flagged := after.outliers.sum():
-        with_them = describe_errors(after.errors_with_outliers, unit).partition(",")[0]
+        with_them = _describe_mse(after.errors_with_outliers, unit)
         counted += f"; {flagged} are flagged as outliers and left out (with them, {with_them})"
     yield counted
     yield from (f"- {note}" for note in experiment.measurement.notes)
@@ -130,6 +148,7 @@ def summary(calibration: Calibration) -> dict[str, Any]:
             "signal": after.experiment.signal,
             "unit": after.experiment.unit,
             "synthetic": after.experiment.measurement.synthetic,
+            "rmse_over_motion": after.errors.rmse_over_motion,
             "mse_before": outcome.before.errors.mse,
             **after.errors._asdict(),
             "mse_held_out": held.mse if held else None,
@@ -143,6 +162,8 @@ def summary(calibration: Calibration) -> dict[str, Any]:
     return {
         "parameters": calibration.parameters,
         "intervals": calibration.intervals,
+        "rmse_over_motion_before": calibration.rmse_over_motion_before,
+        "rmse_over_motion": calibration.rmse_over_motion,
         "mse_before": calibration.mse_before,
         "mse": calibration.mse,
         "mse_held_out": calibration.mse_held_out,

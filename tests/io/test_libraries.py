@@ -61,7 +61,7 @@ def test_a_damaged_library_is_not_written_over(user_folder):
 
 def test_a_cube_moves_its_faces_as_far_in_a_lattice_of_another_size():
     calibrated = load("cube").replace({"pneumatics.inflate_gain": 2e-6, "modules.cube1.fill_time": 0.1})
-    cube_library.shelf.put(cube_library.from_module(calibrated, "cube1", "Blue", edge=0.058))
+    cube_library.user_library.put(cube_library.from_module(calibrated, "cube1", "Blue", edge=0.058))
     assigned = cube_library.assign(
         load("cube").replace({"voxel_size": 0.021}), "cube1", cube_library.find("Blue")
     )

@@ -1,7 +1,7 @@
 """The user's real cubes: no two cast ones are alike, so each keeps its own size, mass and calibration."""
 
 from voxelgait.errors import SceneError, suggest
-from voxelgait.io.shelf import Shelf
+from voxelgait.io.user_library import UserLibrary
 from voxelgait.physics.model import Key, Model, parameter
 from voxelgait.physics.voxel.pneumatics import RESPONSE
 from voxelgait.physics.voxel.scene import VoxelScene
@@ -27,11 +27,11 @@ class _Library(Model):
     entries: dict[Key, Cube] = {}  # noqa: RUF012
 
 
-shelf: Shelf[Cube] = Shelf("cubes.json", "cube library", 1, _Library)
+user_library: UserLibrary[Cube] = UserLibrary("cubes.json", "cube library", 1, _Library)
 
 
 def find(name: str) -> Cube:
-    known = {cube.name: cube for cube in shelf.read().values()}
+    known = {cube.name: cube for cube in user_library.read().values()}
     if name not in known:
         raise SceneError(f"The library has no cube '{name}'. {suggest(name, known)}")
     return known[name]

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from voxelgait.errors import VoxelgaitError, suggest
 from voxelgait.io import files
-from voxelgait.io.shelf import Shelf
+from voxelgait.io.user_library import UserLibrary
 from voxelgait.physics.model import Key, Model, parameter
 from voxelgait.physics.voxel.materials import Material
 
@@ -31,17 +31,17 @@ class _Library(Model):
     entries: dict[Key, Entry] = {}  # noqa: RUF012
 
 
-_OWN: Shelf[Entry] = Shelf("materials.json", SORT, VERSION, _Library)
+_USER_LIBRARY: UserLibrary[Entry] = UserLibrary("materials.json", SORT, VERSION, _Library)
 
 
 def library_path() -> Path:
     """The file that holds the user's own materials."""
-    return _OWN.path
+    return _USER_LIBRARY.path
 
 
 def entries() -> dict[str, Entry]:
     """Those that ship, then the user's."""
-    return _shipped() | _OWN.read()
+    return _shipped() | _USER_LIBRARY.read()
 
 
 def library_material(key: str) -> Material:
@@ -54,13 +54,13 @@ def library_material(key: str) -> Material:
 def add(material: Material, source: str = "") -> str:
     """Into the user's library, in place of their entry of the same name. Returns its key."""
     unwired = material.model_copy(update={"channel": None, "name": material.name or "Material"})
-    return _OWN.put(
+    return _USER_LIBRARY.put(
         Entry(material=unwired, sources={"source": source} if source else {}), reserved=_shipped()
     )
 
 
 def remove(key: str) -> None:
-    _OWN.remove(key)
+    _USER_LIBRARY.remove(key)
 
 
 def _shipped() -> dict[str, Entry]:

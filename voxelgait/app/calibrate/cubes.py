@@ -65,7 +65,7 @@ class CubesDialog(QDialog):
         return scene if isinstance(scene, VoxelScene) else VoxelScene()
 
     def _refresh(self) -> None:
-        self._cubes = cube_library.shelf.read()
+        self._cubes = cube_library.user_library.read()
         self.library.setRowCount(len(self._cubes))
         for index, cube in enumerate(self._cubes.values()):
             figures = (paths.describe(cube, name) for name in FIGURES)
@@ -119,7 +119,7 @@ class CubesDialog(QDialog):
             != "Replace"
         ):
             return ""
-        cube_library.shelf.put(cube)
+        cube_library.user_library.put(cube)
         return f"Saved {cube.name}."
 
     def _assign(self) -> str:
@@ -135,5 +135,5 @@ class CubesDialog(QDialog):
         question = f"Delete '{cube.name}' and its calibration from your library?"
         if dialogs.ask(self, "Cubes", question, "Delete", "Cancel") != "Delete":
             return ""
-        cube_library.shelf.remove(key)
+        cube_library.user_library.remove(key)
         return f"Deleted {cube.name}."

@@ -19,7 +19,7 @@ E = TypeVar("E", bound=_Named)
 
 
 @dataclass(frozen=True)
-class Shelf(Generic[E]):
+class UserLibrary(Generic[E]):
     file_name: str
     sort: str
     version: int
@@ -30,7 +30,7 @@ class Shelf(Generic[E]):
         return files.user_folder() / self.file_name
 
     def read(self) -> dict[str, E]:
-        """A damaged file is an error rather than an empty shelf, which the next save would write over."""
+        """A damaged file is an error rather than an empty library, which the next save would write over."""
         if not self.path.exists():
             return {}
         return dict(files.read_record(self.path, self.sort, self.version, self.model).entries)

@@ -92,7 +92,7 @@ def write_recording(path: PathLike, recording: Recording, progress: Progress | N
             arrays={
                 name: number(value, name) for name, value in own.items() if isinstance(value, np.ndarray)
             },
-            flags={name: value for name, value in own.items() if isinstance(value, bool)},
+            flags={name: value for name, value in own.items() if value is True},
         )
 
     frames = tuple(
@@ -198,7 +198,7 @@ def _frame(stored: _Frame, arrays: list[Array]) -> Frame:
 
 def _shapes(stored: _Shapes, arrays: list[Array]) -> Shapes:
     own = {name: arrays[number] for name, number in stored.arrays.items()}
-    if not stored.flags.keys() <= {"rounded", "arrows"} or not own.keys() <= {"faces", *_TAILS}:
+    if not stored.flags.keys() <= {"rounded", "arrows", "marker"} or not own.keys() <= {"faces", *_TAILS}:
         raise ValueError(f"{stored.sort} has an entry that is not known")
     try:
         shapes = _SORTS[stored.sort](**own | stored.flags)  # type: ignore[arg-type]

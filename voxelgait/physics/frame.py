@@ -1,7 +1,7 @@
 """A Frame is an immutable picture of a scene. Whoever draws it needs to know no physics."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,7 @@ class Shapes:
     colours: Array  # (n, 4) uint8; alpha under 255 is see-through
     ids: Array | None = None  # (n,) int32 pick ids, stable from frame to frame; None lets clicks through
     values: Array | None = None  # (n,) of the frame's field; None or NaN keeps the shape's own colour
+    marker: bool = False  # a sign, such as a probe's arrow or a region's tint, and no part of the world
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -83,6 +84,9 @@ class Frame:
     legend: Legend | None = None
     forces: Lines | None = None  # arrows, drawn on request
     status: str = ""  # such as the state of a controller
+
+    def without_markers(self) -> "Frame":
+        return replace(self, shapes=tuple(shapes for shapes in self.shapes if not shapes.marker))
 
     def bounds(self) -> tuple[Array, Array]:
         """The lowest and highest corner of a box around all shapes."""

@@ -19,6 +19,8 @@ AXIS_COLOURS = ("#e5534b", "#46a758", "#3e8bf0")
 PREFIXES = {-4: "p", -3: "n", -2: "µ", -1: "m", 0: "", 1: "k", 2: "M", 3: "G", 4: "T"}
 PREFIXED_UNITS = ("m", "Pa", "J", "N", "N·m", "m/s", "W")
 MARGIN, TEXT, ROW, BAR_HEIGHT, MOST_ROWS = 12, 12, 18, 130, 12
+CAPTION_HEIGHT, EXTREMES_WIDTH, AXES_SIDE = 25, 104, 72
+NARROWEST = 230  # holds the axes beside the longest scale bar
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,17 +42,48 @@ def lay_out(
     shot: Shot, scale: ColourScale | None, size: tuple[int, int], ratio: float, hint: str = ""
 ) -> Iterator[tuple[Patch, float, float]]:
     """Each patch, with its left and top in pixels."""
-    (width, height), margin, theme = size, MARGIN * ratio, shot.look.theme
     for label in shot.labels:
         x, y = shot.camera.project(label.point, size)
         if np.isfinite(x):
-            patch = _caption(label.text, theme, ratio)
+            patch = _caption(label.text, shot.look.theme, ratio)
             yield patch, x + 10 * ratio, y - patch.height - 6 * ratio
+    left, top, right, bottom = shot.look.kept(size)
+    pixel = shot.camera.pixel_size(size[1] / ratio)
+    for patch, x, y in _in_corners(shot, scale, (right - left, bottom - top), ratio, pixel, hint):
+        yield patch, left + x, top + y
+
+
+def colour_scale(shot: Shot) -> ColourScale | None:
+    legend = shot.frame.legend
+    return ColourScale.of(legend, shot.limits or value_limits([shot.frame])) if legend else None
+
+
+def legend_patch(scale: ColourScale, theme: Theme, ratio: float) -> Patch:
+    return (_categories if scale.legend.categories else _colour_bar)(scale, theme, ratio)
+
+
+def room_needed(shot: Shot, ratio: float) -> Array:
+    """For nothing to be written over the bodies: x and y pixels before them, after them, and in all."""
+    look, scale = shot.look, colour_scale(shot)
+    captions = look.clock + bool(shot.frame.status)
+    before = np.array([MARGIN, MARGIN + CAPTION_HEIGHT * captions])
+    after = np.array([MARGIN, MARGIN + AXES_SIDE * 0.7 * look.scale])
+    least = np.array([NARROWEST if look.scale or captions else 0.0, 0.0])
+    if scale and look.legend:
+        key = legend_patch(scale, look.theme, ratio)
+        after[0] += max(key.width / ratio, EXTREMES_WIDTH) + MARGIN
+        least[1] = key.height / ratio + 2 * CAPTION_HEIGHT + after[1]
+    return np.array([before, after, least]) * ratio
+
+
+def _in_corners(
+    shot: Shot, scale: ColourScale | None, size: tuple[int, int], ratio: float, pixel: float, hint: str
+) -> Iterator[tuple[Patch, float, float]]:
+    """`pixel` is the length of one, in metres, before `ratio`."""
+    (width, height), margin, theme = size, MARGIN * ratio, shot.look.theme
     room = width - 2 * margin
-    if scale:
-        key = (
-            _categories(scale, theme, ratio) if scale.legend.categories else _colour_bar(scale, theme, ratio)
-        )
+    if scale and shot.look.legend:
+        key = legend_patch(scale, theme, ratio)
         room -= key.width + margin
         yield key, width - margin - key.width, margin
         if not scale.legend.categories and not scale.legend.limits and (now := value_limits([shot.frame])):
@@ -71,7 +104,6 @@ def lay_out(
         directions = tuple(map(tuple, shot.camera.axes.T.round(2).tolist()))
         axes = _axes(directions, ratio)
         yield axes, margin / 2, height - margin / 2 - axes.height
-        pixel = shot.camera.pixel_size(height / ratio)
         length = round_up(55 * pixel, (1, 2, 5, 10))
         bar = _scale_bar(length, round(length / pixel), theme, ratio)
         yield bar, width - margin - bar.width, height - margin - bar.height
@@ -109,7 +141,8 @@ class _Sheet:
         self.image = Image.new("RGBA", size)
         self._pen = ImageDraw.Draw(self.image)
         if theme:
-            self.box(0, 0, width - 1, height - 1, (*rgba(theme.sky)[:3], 205), corner=5)
+            *sky, opacity = rgba(theme.sky)
+            self.box(0, 0, width - 1, height - 1, (*sky, min(opacity, 205)), corner=5)
 
     def text(self, x: float, y: float, words: str, colour: str, anchor: str = "lm") -> None:
         self._pen.text(
@@ -205,8 +238,8 @@ def _title(name: str) -> str:
 def _axes(directions: tuple[tuple[float, ...], ...], ratio: float) -> Patch:
     """Each of x, y and z as its parts to the right, up and towards the eye."""
     sheet, centre = (
-        _Sheet(72, 72, 2 * ratio),
-        np.array([36, 36]),
+        _Sheet(AXES_SIDE, AXES_SIDE, 2 * ratio),
+        np.full(2, AXES_SIDE / 2),
     )  # drawn double, since Pillow's lines are jagged
     for axis in np.argsort([direction[2] for direction in directions]):
         way = np.array(directions[axis][:2]) * (1, -1)

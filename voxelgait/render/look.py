@@ -1,12 +1,16 @@
 """The choices of how to draw a frame, and what to draw besides it."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from voxelgait.physics.frame import Array, Frame, Shapes
 from voxelgait.render.camera import Camera
+
+Ground = Literal["floor", "white", "transparent"]
+Box = tuple[float, float, float, float]  # left, top, right and bottom, as fractions of a picture
+WHOLE: Box = 0.0, 0.0, 1.0, 1.0
 
 
 class Theme(NamedTuple):
@@ -39,10 +43,24 @@ class Look:
     scale: bool = True  # a scale bar and the axes
     clock: bool = False  # the frame's time
     section: Section | None = None
+    markers: bool = True  # the shapes that are only signs
+    legend: bool = True  # of the frame's field
+    ground: Ground = "floor"  # the other two keep nothing of the floor but the shadow on it
+    crop: Box = WHOLE  # what an exported picture keeps; legend, scale and time move inside it
 
     @property
     def theme(self) -> Theme:
-        return DARK if self.dark else LIGHT
+        if self.ground == "white":
+            return LIGHT._replace(sky="#ffffff")
+        theme = DARK if self.dark else LIGHT
+        return theme._replace(sky="#00000000") if self.ground == "transparent" else theme
+
+    def kept(self, size: tuple[int, int]) -> tuple[int, int, int, int]:
+        """The crop in pixels."""
+        left, top, right, bottom = (
+            round(part * side) for part, side in zip(self.crop, size * 2, strict=True)
+        )
+        return left, top, right, bottom
 
 
 class Label(NamedTuple):

@@ -6,6 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any, Self
 
+import numpy as np
+from PIL import Image
+
 from voxelgait.errors import VoxelgaitError
 from voxelgait.physics.frame import Array
 from voxelgait.render.look import Shot
@@ -36,7 +39,7 @@ class Offscreen:
         self._thread.shutdown()
 
     def draw(self, shot: Shot, size: tuple[int, int], pixel_ratio: float = 1) -> Array:
-        """(height, width, 3) uint8"""
+        """(height, width, 3) uint8, cropped as the look says. A transparent ground adds alpha."""
         return self._thread.submit(self._draw, shot, size, pixel_ratio).result()
 
     def pick_map(self, shot: Shot, size: tuple[int, int]) -> PickMap:
@@ -54,7 +57,13 @@ class Offscreen:
     def _draw(self, shot: Shot, size: tuple[int, int], pixel_ratio: float) -> Array:
         self._picture.bind(size)
         self._renderer.draw(shot, self._picture.name, size, pixel_ratio)
-        return self._picture.colours()[..., :3].copy()
+        left, top, right, bottom = shot.look.kept(size)
+        pixels = self._picture.colours()[top:bottom, left:right]
+        if shot.look.ground != "transparent":
+            return pixels[..., :3].copy()
+        # Blending over nothing leaves colours multiplied by their alpha, which a PNG's are not.
+        multiplied = Image.frombytes("RGBa", (right - left, bottom - top), pixels.tobytes())
+        return np.array(multiplied.convert("RGBA"))
 
 
 def _context() -> AbstractContextManager[Any]:

@@ -13,7 +13,7 @@ from voxelgait.physics.model import rgba
 from voxelgait.render import annotations, shaders
 from voxelgait.render.batch import Batch
 from voxelgait.render.camera import box_corners
-from voxelgait.render.colours import ColourScale, value_limits
+from voxelgait.render.colours import ColourScale
 from voxelgait.render.gl import Canvas, Framebuffer, Pixels, Program, Texture, bind_framebuffer, switch
 from voxelgait.render.look import Section, Shot
 from voxelgait.render.picking import PickMap
@@ -44,7 +44,9 @@ class Renderer:
         self._hard_shadow, self._soft_shadow = Canvas(SHADOW_SIDE), Canvas(SHADOW_SIDE)
         self._shadow_of: tuple[Any, ...] = ()
         self._shadow_rectangle = np.zeros(4)
-        GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ZERO, GL.GL_ONE)
+        GL.glBlendFuncSeparate(
+            GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA
+        )
         GL.glDepthFunc(GL.GL_LEQUAL)
         self._no_vertices = int(GL.glGenVertexArrays(1))
         self._batches: dict[tuple[Shapes, bool], Batch] = {}
@@ -70,7 +72,7 @@ class Renderer:
             self._multisampled.bind(size)
         else:
             bind_framebuffer(target, size)
-        _clear(_fractions(shot.look.theme.sky))
+        _clear(np.array(rgba(shot.look.theme.sky)) / 255)
         back = shot.camera.axes[2]
         layers = [(batches, batches is bodies) for batches in (bodies, overlays) if batches]
         self._body.use(**view, light=LIGHT, back=back, pixel_ratio=pixel_ratio)
@@ -97,7 +99,7 @@ class Renderer:
         _, layers = self._prepare(shot)
         view = self._view(shot, size, pixel_ratio)
         self._picks.bind(size)
-        _clear(np.ones(3))  # reads back as -1
+        _clear(np.ones(4))  # reads back as -1
         GL.glDisable(GL.GL_DITHER)
         self._pick.use(**view)
         for number, batches in enumerate(layers):
@@ -115,11 +117,12 @@ class Renderer:
         frame, look = shot.frame, shot.look
         if frame is not self._frame:
             self._frame, self._corners = frame, box_corners(*frame.bounds())
-        scale = ColourScale.of(frame.legend, shot.limits or value_limits([frame])) if frame.legend else None
+        scale = annotations.colour_scale(shot)
         forces = (frame.forces,) if look.forces and frame.forces else ()
+        shown = (frame if look.markers else frame.without_markers()).shapes
         layers = [
             [(shapes, look.smooth and number == 0) for shapes in layer if len(shapes.colours)]
-            for number, layer in enumerate((frame.shapes, shot.overlays, (*forces, *shot.on_top)))
+            for number, layer in enumerate((shown, shot.overlays, (*forces, *shot.on_top)))
         ]
         wanted = {key for layer in layers for key in layer}
         for key in self._batches.keys() - wanted:
@@ -186,17 +189,18 @@ class Renderer:
             GL.glDepthRange(1, 1)
             GL.glDisable(GL.GL_POLYGON_OFFSET_FILL)
         sky, grid = _fractions(theme.sky), _fractions(theme.grid)
-        self._rectangle(
-            self._floor,
-            matrix=matrix,
-            rectangle=np.r_[middle - half, 2 * half, 2 * half] * cell,
-            sky=sky,
-            ground=_fractions(theme.floor) if is_solid else sky,
-            grid=grid if is_solid else (sky + grid) / 2,
-            cells=2 * half,
-            pixel_ratio=pixel_ratio,
-            disc=(*(target - middle), 1 / radius),
-        )
+        if shot.look.ground == "floor":
+            self._rectangle(
+                self._floor,
+                matrix=matrix,
+                rectangle=np.r_[middle - half, 2 * half, 2 * half] * cell,
+                sky=sky,
+                ground=_fractions(theme.floor) if is_solid else sky,
+                grid=grid if is_solid else (sky + grid) / 2,
+                cells=2 * half,
+                pixel_ratio=pixel_ratio,
+                disc=(*(target - middle), 1 / radius),
+            )
         GL.glDepthRange(0, 1)
         if is_solid:
             GL.glEnable(GL.GL_BLEND)
@@ -226,7 +230,7 @@ class Renderer:
 
 def _clear(colour: Array) -> None:
     GL.glDepthMask(True)
-    GL.glClearColor(*colour, 1)
+    GL.glClearColor(*colour)
     GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)
 
 

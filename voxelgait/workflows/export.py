@@ -15,10 +15,13 @@ from voxelgait.errors import FileError, VoxelgaitError
 from voxelgait.io.files import PathLike, replacing
 from voxelgait.jobs import Progress
 from voxelgait.physics.frame import Array, Frame
+from voxelgait.physics.model import rgba
+from voxelgait.render import annotations
 from voxelgait.render.camera import Camera
 from voxelgait.render.colours import value_limits
+from voxelgait.render.cropping import trimmed
 from voxelgait.render.history import History, roomy_bounds
-from voxelgait.render.look import Look, Shot
+from voxelgait.render.look import WHOLE, Look, Shot
 from voxelgait.render.offscreen import Offscreen
 
 Size = tuple[int, int]
@@ -30,24 +33,40 @@ IMAGE_SUFFIXES, VIDEO_SUFFIXES = (".png", ".jpg", ".jpeg"), (".mp4", ".gif")
 # A GIF's delays are hundredths of a second, and viewers stretch any that is shorter than two.
 FASTEST_GIF, FASTEST_MP4 = 50, 240
 MOST_VIDEO_FRAMES = 20_000
+MOST_ACROSS, GAP = 4, 4  # a filmstrip's panels in a row, and the pixels between them
 
 
-def render_image(frame: Frame, camera: Viewpoint = None, look: Look = PLAIN, size: Size = SIZE) -> Array:
-    """(height, width, 3) uint8. Without a camera, the frame is fitted into the picture."""
-    [pixels] = _pictures([frame], camera, look, size)
+def render_image(
+    frame: Frame, camera: Viewpoint = None, look: Look = PLAIN, size: Size = SIZE, trim: bool = False
+) -> Array:
+    """(height, width, 3) uint8, or 4 deep on a transparent ground.
+
+    Without a camera, the frame is fitted into the picture. `trim` crops it to what it shows.
+    """
+    [shot] = _shots([frame], camera, look, size)
+    return render_shot(shot, size, trim)
+
+
+def render_shot(shot: Shot, size: Size = SIZE, trim: bool = False) -> Array:
+    [pixels] = _pictures([shot], size, trim)
     return pixels
 
 
 def save_image(
-    path: PathLike, frame: Frame, camera: Viewpoint = None, look: Look = PLAIN, size: Size = SIZE
+    path: PathLike,
+    frame: Frame,
+    camera: Viewpoint = None,
+    look: Look = PLAIN,
+    size: Size = SIZE,
+    trim: bool = False,
 ) -> None:
-    save_pixels(path, render_image(frame, camera, look, size))
+    require_image(path, look)
+    save_pixels(path, render_image(frame, camera, look, size, trim))
 
 
-def save_shot(path: PathLike, shot: Shot, size: Size = SIZE) -> None:
-    require_size(size)
-    with Offscreen() as screen:
-        save_pixels(path, screen.draw(shot, size, lettering(size)))
+def save_shot(path: PathLike, shot: Shot, size: Size = SIZE, trim: bool = False) -> None:
+    require_image(path, shot.look)
+    save_pixels(path, render_shot(shot, size, trim))
 
 
 def save_pixels(path: PathLike, pixels: Array) -> None:
@@ -72,6 +91,7 @@ def save_video(
     import av
 
     _require_rate(path, fps)
+    require_video(path, look)
     is_gif = Path(path).suffix.lower() == ".gif"
     size = size if is_gif else (size[0] // 2 * 2, size[1] // 2 * 2)  # H.264 stores colour in blocks of 2 x 2
     require_size(size)
@@ -80,12 +100,17 @@ def save_video(
         assert isinstance(stream, av.VideoStream)
         (stream.width, stream.height), stream.pix_fmt = size, "pal8" if is_gif else "yuv420p"
         stream.options = {} if is_gif else {"crf": "18", "preset": "veryfast"}
-        for number, pixels in enumerate(_pictures(frames, camera, look, size, follow, progress)):
+        shots = _shots(frames, camera, look, size, follow)
+        for number, pixels in enumerate(_pictures(shots, size)):
             picture = av.VideoFrame.from_ndarray(
                 *((_indexed(pixels), "pal8") if is_gif else (pixels, "rgb24"))
             )
             picture.pts = number
             film.mux(stream.encode(picture))
+            if progress and isinstance(frames, Sequence):
+                progress.report((number + 1) / len(frames))
+            elif progress:
+                progress.check()
         film.mux(stream.encode())
 
 
@@ -97,23 +122,42 @@ def save_filmstrip(
     count: int = 6,
     size: Size = PANEL_SIZE,
     progress: Progress | None = None,
+    trim: bool = False,
 ) -> None:
-    """Evenly spaced moments from one fixed camera, each with its time, in one image of `size` for each.
+    require_image(path, look)
+    save_pixels(path, render_filmstrip(frames, camera, look, count, size, progress, trim))
+
+
+def render_filmstrip(
+    frames: Sequence[Frame],
+    camera: Viewpoint = None,
+    look: Look = PLAIN,
+    count: int = 6,
+    size: Size = PANEL_SIZE,
+    progress: Progress | None = None,
+    trim: bool = False,
+) -> Array:
+    """Evenly spaced moments from one fixed camera, each of `size` and with its time, beside one legend.
 
     A camera gives the side to look from; its distance is chosen to keep the whole run in view.
+    `trim` crops all the moments alike, to what any of them shows.
     """
-    require_suffix(path, IMAGE_SUFFIXES)
     _require_frames(frames)
     chosen = at_times(frames, np.linspace(frames[0].time, frames[-1].time, min(count, len(frames))))
-    camera = _overview(chosen, camera, size)
-    columns = len(chosen) if len(chosen) <= 4 else math.ceil(len(chosen) / math.ceil(len(chosen) / 4))
-    rows, gap = math.ceil(len(chosen) / columns), 4
-    sheet = np.full((rows * (size[1] + gap) - gap, columns * (size[0] + gap) - gap, 3), 255, np.uint8)
-    panels = _pictures(chosen, camera, replace(look, clock=True), size, progress=progress)
-    for number, pixels in enumerate(panels):
-        top, left = np.multiply(divmod(number, columns), (size[1] + gap, size[0] + gap))
-        sheet[top : top + size[1], left : left + size[0]] = pixels
-    save_pixels(path, sheet)
+    each = replace(look, clock=True, legend=False)
+    shots = list(_shots(chosen, _overview(chosen, camera, each, size), each, size))
+    panels = []
+    for pixels in _pictures(shots, size, trim):
+        panels.append(Image.fromarray(pixels))
+        if progress:
+            progress.report(len(panels) / len(shots))
+    sheet = _tiled(panels)
+    if look.legend and (scale := annotations.colour_scale(shots[-1])):
+        # The sheet is printed smaller than one of its panels would be.
+        ratio = max(lettering(size), min(lettering(sheet.size), 1.5 * lettering(size)))
+        key = annotations.legend_patch(scale, look.theme, ratio)
+        sheet = _beside(sheet, Image.fromarray(key.rgba), look.theme.sky)
+    return np.asarray(sheet)
 
 
 def video_times(path: PathLike, duration: float, fps: float, speed: float | None = None) -> Array:
@@ -146,6 +190,16 @@ def require_suffix(path: PathLike, suffixes: Sequence[str]) -> str:
     return suffix
 
 
+def require_image(path: PathLike, look: Look) -> None:
+    if require_suffix(path, IMAGE_SUFFIXES) != ".png" and look.ground == "transparent":
+        raise FileError(path, "cannot have a transparent ground: only a PNG can.")
+
+
+def require_video(path: PathLike, look: Look) -> None:
+    if look.ground == "transparent" or look.crop != WHOLE:
+        raise FileError(path, "is a video, which cannot be cropped or have a transparent ground.")
+
+
 def require_size(size: Size) -> None:
     if not all(SMALLEST_SIDE <= side <= LARGEST_SIDE for side in size):
         raise VoxelgaitError(
@@ -158,14 +212,21 @@ def lettering(size: Size) -> float:
     return max(1.0, min(size[0] / 960, size[1] / 600))
 
 
-def _pictures(
-    frames: Iterable[Frame],
-    camera: Viewpoint,
-    look: Look,
-    size: Size,
-    follow: bool = False,
-    progress: Progress | None = None,
-) -> Iterator[Array]:
+def _pictures(shots: Iterable[Shot], size: Size, trim: bool = False) -> Iterator[Array]:
+    require_size(size)
+    with Offscreen() as screen:
+        for shot in trimmed(screen, list(shots), size, lettering(size)) if trim else shots:
+            left, top, right, bottom = shot.look.kept(size)
+            if not (0 <= left < right <= size[0] and 0 <= top < bottom <= size[1]):
+                raise VoxelgaitError(
+                    f"A crop is left, top, right and bottom, from 0 to 1, not {shot.look.crop}."
+                )
+            yield screen.draw(shot, size, lettering(size))
+
+
+def _shots(
+    frames: Iterable[Frame], camera: Viewpoint, look: Look, size: Size, follow: bool = False
+) -> Iterator[Shot]:
     require_size(size)
     known = frames if isinstance(frames, Sequence) else ()
     limits = value_limits(known)  # one colour scale throughout, where the whole run is at hand
@@ -174,25 +235,39 @@ def _pictures(
     _require_frames(first)
     history = History(first[0])
     if not isinstance(camera, Camera):
-        camera = _overview(first if follow else known or first, camera, size)
+        camera = _overview(first if follow else known or first, camera, look, size)
     whole = size if history.is_in_view(camera, size) else None  # a close-up stays one
-    with Offscreen() as screen:
-        for number, frame in enumerate(chain(first, rest), 1):
-            history.add(frame)
-            camera = history.following(camera, whole) if follow else camera
-            shot = history.shot(camera, look)
-            yield screen.draw(replace(shot, limits=limits or shot.limits), size, lettering(size))
-            if progress and known:
-                progress.report(number / len(known))
-            elif progress:
-                progress.check()
+    for frame in chain(first, rest):
+        history.add(frame)
+        camera = history.following(camera, whole) if follow else camera
+        shot = history.shot(camera, look)
+        yield replace(shot, limits=limits or shot.limits)
 
 
-def _overview(frames: Sequence[Frame], camera: Viewpoint, size: Size) -> Camera:
+def _tiled(panels: Sequence[Image.Image]) -> Image.Image:
+    rows = math.ceil(len(panels) / MOST_ACROSS)
+    columns = math.ceil(len(panels) / rows)
+    width, height = (side + GAP for side in panels[0].size)
+    sheet = Image.new(panels[0].mode, (columns * width - GAP, rows * height - GAP), "#ffffff00")
+    for number, panel in enumerate(panels):
+        sheet.paste(panel, (number % columns * width, number // columns * height))
+    return sheet
+
+
+def _beside(sheet: Image.Image, legend: Image.Image, ground: str) -> Image.Image:
+    margin = annotations.MARGIN
+    size = sheet.width + legend.width + 2 * margin, max(sheet.height, legend.height)
+    wider = Image.new("RGBA", size, rgba(ground))
+    wider.paste(sheet)
+    wider.alpha_composite(legend, (sheet.width + margin, (wider.height - legend.height) // 2))
+    return wider.convert(sheet.mode)
+
+
+def _overview(frames: Sequence[Frame], camera: Viewpoint, look: Look, size: Size) -> Camera:
     if not isinstance(camera, Camera):
         camera = Camera(orthographic=camera not in (None, "iso")).looking_from(camera or "iso")
-    margin = 1.6 if frames[0].legend else 1.3  # a legend must not cover the body
-    bounds = np.array([roomy_bounds(frame) for frame in frames])
+    margin = 1.6 if frames[0].legend and look.legend else 1.3  # a legend must not cover the body
+    bounds = np.array([roomy_bounds(frame if look.markers else frame.without_markers()) for frame in frames])
     return replace(camera, up=frames[0].up).framing(bounds.min((0, 1)), bounds.max((0, 1)), size, margin)
 
 

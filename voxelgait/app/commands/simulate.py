@@ -1,8 +1,9 @@
 """The simulate command."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -63,6 +64,14 @@ def simulate(
     ] = None,
     dark: Annotated[bool, typer.Option("--dark", help="Draw on a dark ground.")] = False,
     smooth: Annotated[bool, typer.Option("--smooth", help="Round off the voxels.")] = False,
+    ground: Annotated[
+        Literal["floor", "white", "transparent"], typer.Option(help="What pictures show behind the robot.")
+    ] = "floor",
+    crop: Annotated[
+        bool, typer.Option("--crop", help="Crop an image or filmstrip to what it shows.")
+    ] = False,
+    markers: Annotated[bool, typer.Option(help="Draw the signs for probes, regions and loads.")] = True,
+    scale: Annotated[bool, typer.Option(help="Draw a scale bar and the axes.")] = True,
     as_json: JsonOption = False,
 ) -> None:
     """Run a scene without a window."""
@@ -91,8 +100,16 @@ def simulate(
     for path in filter(None, (trace, image, video, filmstrip)):
         if not path.parent.is_dir():
             raise FileError(path, "cannot be written: its folder does not exist.")
+    look = Look(dark=dark, smooth=smooth, clock=not static, forces=static)
+    look = replace(look, ground=ground, markers=markers, scale=scale)
+    if dark and ground == "white":
+        raise VoxelgaitError("Choose --dark or --ground white, not both.")
+    if crop and not (image or filmstrip):
+        raise VoxelgaitError("--crop needs an --image or a --filmstrip.")
     for path in filter(None, (image, filmstrip)):
-        export.require_suffix(path, export.IMAGE_SUFFIXES)
+        export.require_image(path, look)
+    if video:
+        export.require_video(video, look)
     video_times = export.video_times(video, duration, fps, speed) if video else np.empty(0)
     strip_times = np.linspace(0, duration, FILMSTRIP_CHOICES + 1 if filmstrip else 0)
 
@@ -117,13 +134,12 @@ def simulate(
             "The body did not come to rest. Hold it with a region, or give it a longer --duration."
         )
 
-    look = Look(dark=dark, smooth=smooth, clock=not static, forces=static)
     if trace:
         write_trace(trace, run.trace)
     if image:
-        export.save_image(image, run.frames[-1], view, look, pixels)
+        export.save_image(image, run.frames[-1], view, look, pixels, trim=crop)
     if filmstrip:
-        export.save_filmstrip(filmstrip, run.frames, view, look)
+        export.save_filmstrip(filmstrip, run.frames, view, look, trim=crop)
     if video:
         frames = export.at_times(run.frames, video_times[video_times <= run.trace.times[-1]])
         with progress_bar("Filming") as progress:

@@ -21,6 +21,7 @@ VIEW_KEYS = {
 LOOKS = {
     "smooth": ("&Smooth surface", "blur", "Round off the voxels."),
     "forces": ("Force &arrows", "arrow-top-right-thick", "Draw the loads and reactions of a run."),
+    "markers": ("&Markers", "map-marker-outline", "Draw the signs for probes, regions and loads."),
     "trail": ("&Trail", "map-marker-path", "Draw the path of the centre of mass."),
     "scale": ("S&cale and axes", "ruler", "The bar is true at the point that the camera circles."),
 }

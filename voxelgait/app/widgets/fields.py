@@ -6,7 +6,7 @@ from typing import Any, get_args, get_origin
 
 from pydantic_core import to_jsonable_python
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap, QWheelEvent
+from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap, QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QColorDialog, QComboBox, QLineEdit, QPushButton, QWidget
 
 from voxelgait.app.widgets import annotations
@@ -22,6 +22,9 @@ class Switch(QCheckBox):
     def __init__(self, text: str = "") -> None:
         super().__init__(text)
         self.clicked.connect(lambda: self.edited.emit(self.isChecked()))
+
+    def value(self) -> Any:
+        return self.isChecked()
 
     def set_value(self, value: Any) -> None:
         self.setChecked(bool(value))
@@ -128,7 +131,7 @@ class ColourField(QPushButton):
     def set_value(self, value: str | None) -> None:
         self._colour = QColor(*rgba(value or "#808080"))
         self.setIcon(swatch(value or "#808080"))
-        self.setText(value or "unset")
+        self.setText(value or "automatic")
 
     def _choose(self) -> None:
         chosen = QColorDialog.getColor(
@@ -167,7 +170,7 @@ def swatch(colour: str) -> QIcon:
     picture.fill(Qt.GlobalColor.transparent)
     with QPainter(picture) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setPen(QPen(QColor(128, 136, 148, 170), 2))  # so that it shows on a panel of its own colour
         painter.setBrush(QColor(*rgba(colour)))
         painter.drawRoundedRect(3, 3, 26, 26, 6, 6)
     icon = QIcon(picture)
@@ -192,9 +195,9 @@ def field_for(parameter: Parameter) -> Any:
     if parameter.refers_to and members and all(annotations.options(each) == [str] for each in members):
         return Several([Choice() for _ in members])
     if (words := annotations.literals(parameter.annotation)) and all(map(get_origin, types)):
-        return Choice(({None: "unset"} if optional else {}) | {word: str(word) for word in words})
+        return Choice(({None: "automatic"} if optional else {}) | {word: str(word) for word in words})
     if only is bool:
-        return Choice({None: "unset", True: "yes", False: "no"}) if optional else Switch()
+        return Choice({None: "automatic", True: "yes", False: "no"}) if optional else Switch()
     if only in (int, float):
         return number(only, alone=True)
     if only is str:
@@ -202,6 +205,7 @@ def field_for(parameter: Parameter) -> Any:
     if members and all(each in (int, float) for each in members):
         parts = [number(each, alone=False) for each in members]
         for part, name in zip(parts, getattr(only, "_fields", ()), strict=False):
+            part.set_label(name)
             part.setToolTip(tooltip(f"{name}. {parameter.help}"))
         return Several(parts)
     return ListField(optional, is_list=get_origin(only) is tuple)

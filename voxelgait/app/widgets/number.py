@@ -36,6 +36,8 @@ class NumberField(QLineEdit):
         self.low, self.high = low, high
         self._whole, self._optional, self._show_unit = whole, optional, show_unit
         self._value = value
+        self._inherited: float | None = None
+        self._label = ""
         self.setPlaceholderText("unset" if optional else "")
         self.set_unit(unit, shown_in)
         self.editingFinished.connect(self._commit)
@@ -53,12 +55,22 @@ class NumberField(QLineEdit):
         self._unit = unit
         self._shown_in, self._size = units.display_unit(unit, shown_in)
         self._suffix = self._shown_in if self._show_unit else ""
-        self.ensurePolished()
-        self.setTextMargins(0, 0, self.fontMetrics().horizontalAdvance(self._suffix), 0)
+        self._make_room()
         self._show()
 
+    def set_label(self, label: str) -> None:
+        """A letter or short word before the number, such as x or min."""
+        self._label = label
+        self.setAccessibleName(label)
+        self._make_room()
+
+    def set_inherited(self, value: float | None, otherwise: str) -> None:
+        """What shows in grey while the field is empty: the value that holds then, or else a word."""
+        self._inherited = value
+        self.setPlaceholderText(otherwise if value is None else self._format(value))
+
     def sizeHint(self) -> QSize:
-        return QSize(64 + self.textMargins().right(), super().sizeHint().height())
+        return QSize(64 + self.textMargins().left() + self.textMargins().right(), super().sizeHint().height())
 
     def event(self, event: QEvent) -> bool:
         # Unless a number is being typed, Space still plays and Undo still means the scene's.
@@ -85,12 +97,18 @@ class NumberField(QLineEdit):
             painter.setPen(QColor(theme.colours.muted))
             right = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
             painter.drawText(self.rect().adjusted(0, 0, -5, 0), right, self._suffix)
+            painter.drawText(self.rect().adjusted(5, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, self._label)
+
+    def _make_room(self) -> None:
+        self.ensurePolished()
+        width = self.fontMetrics().horizontalAdvance
+        self.setTextMargins(width(self._label) + 2 * bool(self._label), 0, width(self._suffix), 0)
+
+    def _format(self, value: float) -> str:
+        return str(value) if self._whole else f"{value / self._size + 0.0:.6g}"
 
     def _show(self) -> None:
-        value = self._value
-        self.setText(
-            "" if value is None else str(value) if self._whole else f"{value / self._size + 0.0:.6g}"
-        )
+        self.setText("" if self._value is None else self._format(self._value))
         self.setCursorPosition(0)
         restyle(self, "invalid", False)
 
@@ -122,7 +140,7 @@ class NumberField(QLineEdit):
 
     def _step(self, sign: int) -> None:
         """By one in the second digit."""
-        shown = (self._value or 0.0) / self._size
+        shown = (self._inherited or 0.0 if self._value is None else self._value) / self._size
         step = 1 if self._whole else 10 ** (math.floor(math.log10(abs(shown)) + 1e-9) - 1) if shown else 0.1
         value = float(f"{(shown + sign * step) * self._size:.12g}")
         value = value if self.low is None else max(value, self.low)

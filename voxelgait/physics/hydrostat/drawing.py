@@ -1,5 +1,7 @@
 """Frames of a hydrostat, and what their pick ids stand for."""
 
+from typing import Any
+
 import numpy as np
 
 from voxelgait.errors import SceneError, suggest
@@ -95,7 +97,7 @@ class Picture:
             rows = np.flatnonzero(self._object_shapes == shape)
             bodies = rows + len(self.scene.units)
             centres, halves = pose.centres[bodies], pose.halves[bodies]
-            look = {"colours": self._object_colours[rows], "ids": self._ids["objects"][rows]}
+            look: dict[str, Any] = {"colours": self._object_colours[rows], "ids": self._ids["objects"][rows]}
             if shape == "box":
                 shapes.append(Boxes(centres=centres, sizes=2 * halves, rotations=pose.axes[bodies], **look))
             elif shape == "sphere":

@@ -182,6 +182,7 @@ class Picture:
                 radii=np.array(radii),
                 colours=_colours([COLOURS[sort] for sort in sorts]),
                 ids=np.array([self._ids[path] for path in paths], np.int32),
+                marker=True,
             )
         ]
 

@@ -147,7 +147,7 @@ def _markers(scene: "VoxelScene") -> list[Shapes]:
             centre, size = np.array([low + high]) * edge / 2, (np.abs([high - low]) + 0.06) * edge
             colour = HELD if any(thing.fixed.flags()) else LOADED
             # Without ids: a region must not hide its voxels from the pointer.
-            markers.append(Boxes(centres=centre, sizes=size, colours=_colours(colour)))
+            markers.append(Boxes(centres=centre, sizes=size, colours=_colours(colour), marker=True))
             # As in a free-body diagram, a turn is an arrow with two heads along its axis.
             for vector, heads in (
                 (thing.force, 1),
@@ -169,14 +169,20 @@ def _markers(scene: "VoxelScene") -> list[Shapes]:
             if cell is None:
                 size = np.where(way != 0, 0.2, 1.0) * edge
                 markers.append(
-                    Boxes(centres=start - way * size / 2, sizes=size, colours=_colours(PROBE), ids=ids)
+                    Boxes(
+                        centres=start - way * size / 2,
+                        sizes=size,
+                        colours=_colours(PROBE),
+                        ids=ids,
+                        marker=True,
+                    )
                 )
             markers.append(_arrow(start, start + edge * way, PROBE, ids))
     return markers
 
 
 def _arrow(start: Array, end: Array, colour: str, ids: Array) -> Lines:
-    return Lines(starts=start, ends=end, colours=_colours(colour), ids=ids, arrows=True)
+    return Lines(starts=start, ends=end, colours=_colours(colour), ids=ids, arrows=True, marker=True)
 
 
 def _colours(*colours: str) -> Array:

@@ -19,9 +19,10 @@ from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QWidget
 
 from voxelgait.app.launch import sharing_with_threads, start_qt
+from voxelgait.app.plots.export import FigureDialog
 from voxelgait.app.theme import theme
 from voxelgait.app.window.gallery import THUMBNAIL, Gallery, thumbnail_path
-from voxelgait.app.window.main import MainWindow
+from voxelgait.app.window.main import SIZE, MainWindow
 from voxelgait.io.examples import examples
 from voxelgait.io.scenes import load
 from voxelgait.physics.voxel.materials import Material
@@ -120,6 +121,18 @@ def static(window: MainWindow) -> None:
     wait(lambda: window.bench.run.is_solved)
 
 
+@shot("figure")
+def figure(window: MainWindow) -> QWidget:
+    plots = window.bench.panel("plots")
+    for name in ("y", "z"):
+        plots.set_plotted(name, False)
+    plots.set_plotted("pressure.1", True)
+    run(window, 6)
+    dialog = FigureDialog(window.bench, replace(plots.chart(), title="Three cycles of the worm"), window)
+    dialog.show()
+    return dialog
+
+
 @shot("gallery")
 def gallery(window: MainWindow) -> QWidget:
     dialog = Gallery(window)
@@ -193,6 +206,7 @@ def open_window(dark: bool) -> MainWindow:
     window.bench.error.disconnect()  # nobody is here to close a dialog
     window.bench.error.connect(traceback.print_exception)
     theme.apply(dark)
+    window.setGeometry(0, 0, *SIZE)  # there is no title bar to leave room for
     window.show()
     wait(lambda: window.viewport.frames_drawn)
     return window

@@ -65,6 +65,7 @@ class Workbench(QObject):
     def open(self, scene: Scene, origin: Origin | Path | None = None, *, modified: bool = False) -> None:
         """Replace the document, and forget its history."""
         self.origin = Origin.now(origin) if isinstance(origin, Path) else origin
+        self.run.unwatch()
         self._start_over(scene)
         self.undo_stack.clear()
         if modified:

@@ -3,14 +3,17 @@
 import math
 from typing import Any
 
+import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 
 from voxelgait.app.panel import Panel
+from voxelgait.app.plots.export import FigureDialog
 from voxelgait.app.plots.signals import SignalList
 from voxelgait.app.theme import theme
-from voxelgait.app.widgets.basic import STRETCH, Hint, column, icon_button, row
+from voxelgait.app.widgets.basic import STRETCH, Hint, boxed, column, icon_button, row, tooltip
+from voxelgait.app.widgets.fields import Choice
 from voxelgait.app.widgets.plot import Plot
 from voxelgait.app.workbench import Workbench
 from voxelgait.errors import VoxelgaitError
@@ -19,20 +22,13 @@ from voxelgait.physics.frame import Part
 from voxelgait.physics.scene import Scene, Signal
 from voxelgait.physics.trace import Trace
 from voxelgait.physics.voxel.scene import VoxelScene
+from voxelgait.workflows import charts
 
 REDRAW_MS = 150
 FIRST_SPAN = 30.0  # seconds that the time axis starts with, at most
 MOST_PLOTS, MOST_PINS, MOST_IN_LEGEND = 4, 6, 10
 NO_RUN = "Press Space to run the scene. Its signals are plotted here, as is any part that you click."
 NOTHING_TICKED = "Tick a signal on the left, or click a part of the robot."
-QUANTITIES = {
-    "m": "Displacement",
-    "Pa": "Pressure, stress",
-    "N": "Force",
-    "J": "Energy",
-    "rad": "Angle",
-    "m³": "Volume",
-}
 
 
 class PlotsPanel(Panel):
@@ -41,6 +37,7 @@ class PlotsPanel(Panel):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
         self.plotted = _first_signals(bench.scene)  # name to colour
+        self.against = charts.TIME  # the signal along the x axis
         self.pins: list[Trace] = []
         self.plots: list[TimePlot] = []
         self._used = 0  # how many of the plots have curves
@@ -49,16 +46,24 @@ class PlotsPanel(Panel):
         self._clicked: tuple[str, ...] = ()  # the signals of the last clicked part
         self._passing = ""  # the one of them that the click itself plotted, and the next click replaces
         self.list = SignalList()
-        self.list.setFixedWidth(244)
+        self.x_axis = Choice()
+        self.x_axis.setToolTip(tooltip("What the ticked signals are plotted against"))
+        chooser = row("X axis", self.x_axis)
+        chooser.setStretch(1, 1)
+        side = boxed(column(self.list, chooser, spacing=3))
+        side.setFixedWidth(244)
         self.pin_button = icon_button("pin-outline", "Pin this run, to compare it with the next", self.pin)
         self.unpin_button = icon_button("pin-off-outline", "Remove the pinned runs", self.unpin)
         self.export_button = icon_button("table-arrow-right", "Export all signals as CSV", self.export)
+        self.figure_button = icon_button("file-chart-outline", "Export as a figure", self.export_figure)
         self._hint = Hint(NO_RUN, "chart-line")
         self._area = row(self._hint, spacing=0)
         layout = row(
-            self.list,
+            side,
             self._area,
-            column(self.pin_button, self.unpin_button, self.export_button, STRETCH, spacing=2),
+            column(
+                self.pin_button, self.unpin_button, self.figure_button, self.export_button, STRETCH, spacing=2
+            ),
             margin=4,
         )
         layout.setStretch(1, 1)
@@ -67,6 +72,7 @@ class PlotsPanel(Panel):
         self._soon = QTimer(self, singleShot=True, interval=REDRAW_MS)
         self._soon.timeout.connect(self._redraw)
         self.list.toggled.connect(self.set_plotted)
+        self.x_axis.edited.connect(self.plot_against)
         bench.opened.connect(self._start_afresh)
         bench.picked.connect(self._take_part)
         for signal in (bench.scene_changed, bench.run.loaded):
@@ -86,6 +92,13 @@ class PlotsPanel(Panel):
             self.bench.warn(f"At most {MOST_PLOTS} units can be plotted at once. Untick some signals first.")
         elif name not in self.plotted:
             self.plotted[name] = min(set(range(len(self.plotted) + 1)) - set(self.plotted.values()))
+            self.bench.run.watch([name])
+        self._rebuild()
+
+    def plot_against(self, name: str) -> None:
+        """Put a signal along the x axis, or charts.TIME."""
+        self.against = name
+        if name != charts.TIME:
             self.bench.run.watch([name])
         self._rebuild()
 
@@ -112,15 +125,40 @@ class PlotsPanel(Panel):
                     f"Saved {len(trace.times):,} samples of {len(trace.signals)} signals to {path.name}."
                 )
 
+    def chart(self) -> charts.Chart:
+        """What the plots show, as a figure."""
+        trace = self.bench.run.trace()
+        pins = {f"pinned {n}" if len(self.pins) > 1 else "pinned": pin for n, pin in enumerate(self.pins, 1)}
+        # What was ticked after the run has no samples of it, but a pinned run may have.
+        unsampled = {name: np.full(len(trace.times), np.nan) for name in (*self.plotted, self.against)}
+        trace = Trace(trace.times, unsampled | trace.signals)
+        return charts.chart_of(trace, list(self.plotted), self._units(), self.against, pins)
+
+    def export_figure(self) -> None:
+        self.bench.run.pause()
+        try:
+            chart = self.chart()
+        except VoxelgaitError as error:
+            self.bench.warn(str(error))
+            return
+        dialog = FigureDialog(self.bench, chart, self)
+        dialog.exec()
+        dialog.deleteLater()
+
     def showEvent(self, event: QShowEvent) -> None:
         self._redraw()
 
     def _start_afresh(self) -> None:
         """With a pinned run, the same signals stay up: the new scene is there to be compared with it."""
-        if not self.pins:
-            self.plotted, self._clicked, self._passing = _first_signals(self.bench.scene), (), ""
-            self._signals = {}
-            self._take_scene()
+        self._clicked, self._passing = (), ""
+        if self.pins:
+            self.bench.run.watch(
+                [name for name in (*self.plotted, self.against) if self.bench.run.signal(name)]
+            )
+        else:
+            self.plotted, self.against = _first_signals(self.bench.scene), charts.TIME
+        self._signals = {}
+        self._take_scene()
 
     def _take_part(self, _: int, part: Part) -> None:
         self.plotted.pop(self._passing, None)
@@ -135,19 +173,25 @@ class PlotsPanel(Panel):
     def _take_scene(self) -> None:
         run = self.bench.run
         own = run.scene.signals()
-        others = [name for name in (*self._clicked, *self.plotted, *run.trace().signals) if name not in own]
+        wanted = *self._clicked, *self.plotted, self.against, *run.trace().signals
+        others = [name for name in wanted if name and name not in own]
         signals = {name: found for name in others if (found := run.signal(name))} | own
         if signals != self._signals:
             self._signals = signals
             kept = {name: colour for name, colour in self.plotted.items() if name in signals}
             self.plotted = kept if kept or not self.plotted else _first_signals(run.scene)
+            self.against = self.against if self.against in signals else charts.TIME
             self._rebuild()
+
+    def _units(self) -> dict[str, str]:
+        return {name: signal.unit for name, signal in self._signals.items()}
 
     def _rebuild(self) -> None:
         self.list.show_signals(self._signals, self.plotted)
-        by_unit: dict[str, list[str]] = {}
-        for name in self.plotted:
-            by_unit.setdefault(self._signals[name].unit, []).append(name)
+        self.x_axis.set_choices({charts.TIME: "Time"} | {name: name for name in self._signals})
+        self.x_axis.set_value(self.against)
+        units = self._units()
+        by_unit = charts.by_unit(self.plotted, units)
         while len(self.plots) < len(by_unit):
             self.plots.append(TimePlot(self.bench))
             self._area.addWidget(self.plots[-1], 1)
@@ -157,18 +201,21 @@ class PlotsPanel(Panel):
         self.curves = {}
         for plot, (unit, names) in zip(self.plots, by_unit.items(), strict=False):
             plot.label_y(
-                names[0] if len(names) == 1 and len(names[0]) < 14 else QUANTITIES.get(unit, ""), unit
+                names[0] if len(names) == 1 and len(names[0]) < 14 else charts.QUANTITIES.get(unit, ""), unit
             )
+            plot.put_along_x(self.against, units.get(self.against, "s"))
             named = len(names) <= MOST_IN_LEGEND // len(by_unit)
             for name in names:
                 self.curves[name] = plot.thinned_curve(name if named else "", self.plotted[name])
             for age, pin in enumerate(reversed(self.pins)):
-                for index, name in enumerate(name for name in names if name in pin.signals):
+                for index, name in enumerate(
+                    name for name in names if charts.has_points(pin, name, self.against)
+                ):
                     curve = plot.thinned_curve(
                         "" if age or index else "pinned", self.plotted[name], dashed=True
                     )
                     curve.setOpacity(0.75**age)
-                    curve.setData(pin.times, pin[name])
+                    curve.setData(*charts.points(pin, name, self.against))
             plot.enableAutoRange()
         self._redraw()
 
@@ -184,7 +231,8 @@ class PlotsPanel(Panel):
         if any(name not in self._signals and run.signal(name) for name in trace.signals):
             self._take_scene()
         for name, curve in self.curves.items():
-            points = (trace.times, trace[name]) if name in trace.signals else ([], [])
+            is_sampled = charts.has_points(trace, name, self.against)
+            points = charts.points(trace, name, self.against) if is_sampled else ([], [])
             curve.setData(*points, antialias=not run.playing)  # smooth lines are slow to draw
         has_data = bool(len(trace.times) or self.pins) or not run.at_rest
         self._hint.label.setText(NOTHING_TICKED if has_data else NO_RUN)
@@ -199,6 +247,7 @@ class PlotsPanel(Panel):
         samples = len(self.bench.run.samples)
         self.pin_button.setEnabled(samples > 1)
         self.export_button.setEnabled(samples > 0)
+        self.figure_button.setEnabled(bool(self.plotted) and (samples > 0 or bool(self.pins)))
         self.unpin_button.setEnabled(bool(self.pins))
 
 
@@ -210,11 +259,12 @@ def _first_signals(scene: Scene) -> dict[str, int]:
 
 
 class TimePlot(Plot):
-    """Has a cursor at the time that the view shows, which can be dragged through the replay."""
+    """Against time, it has a cursor at the moment in view, which can be dragged through the replay."""
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__()
         self._run = bench.run
+        self._is_timed = True
         self.put_legend_above(MOST_IN_LEGEND)
         self.time_cursor = pg.InfiniteLine(movable=True, pen=pg.mkPen("#848e9e"))
         self.time_cursor.sigDragged.connect(lambda line: self._run.scrub(line.value()))
@@ -223,9 +273,16 @@ class TimePlot(Plot):
         self._span = pg.PlotCurveItem(pen=None)
         self.addItem(self._span)
 
+    def put_along_x(self, name: str, unit: str) -> None:
+        """Call it before adding curves."""
+        self._is_timed = name == charts.TIME
+        self.label_x(name or "Time", unit)
+        self._span.setVisible(self._is_timed)
+
     def thinned_curve(self, name: str, colour: int, dashed: bool = False) -> Any:
         curve = self.curve(name, colour, dashed=dashed)
-        curve.setDownsampling(auto=True, method="peak")
+        # Thinning takes x to rise evenly, which only time does.
+        curve.setDownsampling(auto=self._is_timed, method="peak")
         curve.opts["autoDownsampleFactor"] = 1.0
         return curve
 
@@ -238,6 +295,6 @@ class TimePlot(Plot):
             else duration * 1.5 ** max(math.ceil(math.log(max(end / duration, 1), 1.5)), 0)
         )
         self._span.setData([0, span or duration], [0, 0])
-        self.time_cursor.setVisible(not run.at_rest and not (run.playing and run.live))
+        self.time_cursor.setVisible(self._is_timed and not run.at_rest and not (run.playing and run.live))
         if not self.time_cursor.moving:
             self.time_cursor.setValue(run.time)

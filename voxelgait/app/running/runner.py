@@ -162,6 +162,10 @@ class Runner(QObject):
             self._worker.signals = self._signals()
             self._worker.resample()
 
+    def unwatch(self) -> None:
+        """Later runs sample only the scene's own signals."""
+        self._watched = []
+
     def set_field(self, field: str) -> None:
         """Colour by one of scene.fields(); empty shows the body's own colours."""
         if field == self.field:

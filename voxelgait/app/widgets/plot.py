@@ -12,6 +12,8 @@ from voxelgait.app.theme import theme
 from voxelgait.app.widgets.basic import tooltip
 from voxelgait.io.measured import units
 
+MEASURED, SIMULATED = 0, 1  # their colours, in every panel
+
 
 class Plot(pg.PlotWidget):
     """Give it SI values: the axes choose mm or kPa. Curves keep following the theme.
@@ -125,9 +127,7 @@ class _Axis(pg.AxisItem):
 
     def _retitle(self) -> None:
         reach = max(map(abs, self.range))
-        shown, size = (self._unit, 1.0) if self.logMode else units.fitting(self._unit, reach)
-        if self._unit == "s" and reach >= 0.1:
-            shown, size = "s", 1.0
+        shown, size = (self._unit, 1.0) if self.logMode else units.for_axis(self._unit, reach)
         title = f"{self._name} ({shown})".strip() if shown else self._name
         if title != self._title:
             self._title = title

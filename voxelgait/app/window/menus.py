@@ -64,6 +64,12 @@ class Menus(QObject):
         self._signals = action(
             self, "Export signals as CSV…", lambda: bench.panel("plots").export(), icon="table-arrow-right"
         )
+        self._figure = action(
+            self,
+            "Export plots as a figure…",
+            lambda: bench.panel("plots").export_figure(),
+            icon="file-chart-outline",
+        )
         self._quit = action(self, "Quit", window.close, shortcut="Ctrl+Q")
         self._undo = action(self, "Undo", bench.undo_stack.undo, icon="undo", shortcut="Ctrl+Z")
         self._redo = action(self, "Redo", bench.undo_stack.redo, icon="redo", shortcut="Ctrl+Shift+Z; Ctrl+Y")
@@ -93,7 +99,7 @@ class Menus(QObject):
     def take_editor(self, editor: Editor) -> None:
         tools = list(self._stage.tools.buttons)
         opening: list[Entry] = [self._new, self._examples, self._open, self._recent, *editor.file_actions()]
-        saving = self._save, self._save_as, None, self._record, self._export, self._signals
+        saving = self._save, self._save_as, None, self._record, self._export, self._figure, self._signals
         _fill(self._menus["File"], [*opening, None, *saving, None, self._quit])
         _fill(self._tool_menu, tools)
         _fill(self._menus["Edit"], [self._undo, self._redo, None, self._tool_menu, None, *editor.actions()])
@@ -147,7 +153,8 @@ class Menus(QObject):
                 tooltip(f"{command.text()}  ({command.shortcut().toString()})\n{step}".strip())
             )
         self._record.setEnabled(len(run.film.frames) > 1)
-        self._signals.setEnabled(len(run.samples) > 0)
+        for command in (self._figure, self._signals):
+            command.setEnabled(len(run.samples) > 0)
 
     def _list_recent(self) -> None:
         self._recent.clear()

@@ -141,6 +141,11 @@ def fitting(si: str, size: float) -> tuple[str, float]:
     return (name, _UNITS[name].factor) if name else (si, 1.0)
 
 
+def for_axis(si: str, reach: float) -> tuple[str, float]:
+    """As fitting(), for an axis that reaches this far from 0. A run of half a second stays in seconds."""
+    return ("s", 1.0) if si == "s" and reach >= 0.1 else fitting(si, reach)
+
+
 @cache
 def _registry() -> Any:
     import pint

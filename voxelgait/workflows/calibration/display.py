@@ -3,8 +3,6 @@
 from voxelgait.io.measured import units
 from voxelgait.optimize.calibration.comparison import Comparison
 
-FIGURES = {".svg": "SVG figure", ".pdf": "PDF figure", ".png": "PNG image"}
-
 
 def shown_unit(comparison: Comparison) -> tuple[str, float]:
     """The unit that suits the swing of the measurement, and its size."""

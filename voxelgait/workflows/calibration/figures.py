@@ -1,52 +1,22 @@
-"""Figures for a paper, as SVG, PDF or PNG."""
+"""Calibration's figures, as SVG, PDF or PNG."""
 
-import io
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 
-from voxelgait.errors import FileError
-from voxelgait.io.files import PathLike, replacing
+from voxelgait.io.files import PathLike
 from voxelgait.optimize.calibration.result import Outcome
-from voxelgait.workflows.calibration.display import FIGURES, shown_unit
+from voxelgait.workflows.calibration.display import shown_unit
+from voxelgait.workflows.figures import COLUMN, INKS, PAGE, saved_figure
 
 if TYPE_CHECKING:
     from voxelgait.workflows.calibration.trials import RobotTrials
 
-COLUMN, PAGE = 3.5, 7.16  # inches
-MEASURED, SIMULATED, FLAGGED, FAINT = "#0072b2", "#d55e00", "#000000", "#999999"  # safe for the colour-blind
-STYLE: Any = {
-    "font.size": 8,
-    "axes.titlesize": 8,
-    "axes.titlelocation": "left",
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.linewidth": 0.6,
-    "lines.linewidth": 1.0,
-    "legend.frameon": False,
-    "text.parse_math": False,  # a name with dollars in it stays as it is
-    "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
-    "savefig.dpi": 300,
-}
+MEASURED, SIMULATED = INKS[:2]
+FLAGGED, FAINT = "#000000", "#999999"
 MOST_VECTOR_DOTS = 5000
-
-
-@contextmanager
-def _figure(path: PathLike, width: float, height: float) -> Iterator[Figure]:
-    if Path(path).suffix.lower() not in FIGURES:
-        raise FileError(path, f"a figure's name must end in {', '.join(FIGURES)}.")
-    with matplotlib.rc_context(STYLE):
-        figure = Figure((width, height), layout="constrained")
-        yield figure
-        # Drawn in memory: after a failed write, matplotlib's PDF writer raises other errors as it closes.
-        figure.savefig(drawn := io.BytesIO(), format=Path(path).suffix[1:].lower())
-    with replacing(path) as draft:
-        draft.write_bytes(drawn.getvalue())
 
 
 def _legend(figure: Figure) -> None:
@@ -63,7 +33,7 @@ def _legend(figure: Figure) -> None:
 
 def save_fit_figure(path: PathLike, outcomes: Sequence[Outcome]) -> None:
     """For each recording, both curves above their residual."""
-    with _figure(path, PAGE, 0.3 + 2.6 * len(outcomes)) as figure:
+    with saved_figure(path, PAGE, 0.3 + 2.6 * len(outcomes)) as figure:
         grid = figure.subplots(2 * len(outcomes), height_ratios=[3, 1] * len(outcomes))
         for outcome, curves, residual in zip(outcomes, grid[::2], grid[1::2], strict=True):
             _draw_outcome(outcome, curves, residual)
@@ -99,7 +69,7 @@ def _draw_outcome(outcome: Outcome, curves: Any, residual: Any) -> None:
 
 def save_travel_figure(path: PathLike, robots: Sequence["RobotTrials"]) -> None:
     """Each robot's mean travel with its standard deviation and single trials, beside the simulated one."""
-    with _figure(path, max(COLUMN, 0.9 * len(robots) + 0.8), 2.6) as figure:
+    with saved_figure(path, max(COLUMN, 0.9 * len(robots) + 0.8), 2.6) as figure:
         axes, places = figure.subplots(), np.arange(len(robots))
         means, deviations = np.array([[each.mean, each.variance**0.5] for each in robots]).T * 1e3
         bars: dict[str, Any] = {"width": 0.36, "error_kw": {"linewidth": 0.7, "capsize": 2}}
@@ -132,7 +102,7 @@ def save_trials_figure(path: PathLike, robots: Sequence["RobotTrials"]) -> None:
     """The displacement in every trial over time, with the simulated one."""
     across = min(len(robots), 3)
     down = -(-len(robots) // across)
-    with _figure(path, COLUMN if across == 1 else PAGE, 0.3 + 2.1 * down) as figure:
+    with saved_figure(path, COLUMN if across == 1 else PAGE, 0.3 + 2.1 * down) as figure:
         for number, robot in enumerate(robots, 1):
             axes = figure.add_subplot(down, across, number)
             for trial in robot.comparisons:

@@ -19,7 +19,8 @@ from voxelgait.optimize.calibration.result import Calibration, Estimate, Outcome
 from voxelgait.physics import paths
 from voxelgait.physics.scene import Scene
 from voxelgait.physics.voxel.scene import VoxelScene
-from voxelgait.workflows.calibration.display import FIGURES, shown_unit
+from voxelgait.workflows.calibration.display import shown_unit
+from voxelgait.workflows.figures import FIGURES
 
 REPORT_FILES = ("scene.json", "curves.csv", "fit.svg", "fit.pdf", "report.md")
 

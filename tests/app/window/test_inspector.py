@@ -1,6 +1,7 @@
 import pytest
 from PySide6.QtCore import Qt
 
+from voxelgait.app.widgets import units
 from voxelgait.app.widgets.form import ParameterForm
 from voxelgait.io.examples import examples
 from voxelgait.io.scenes import load
@@ -52,6 +53,7 @@ def test_optional_values_are_set_and_unset(window, user):
     user.choose(form.fields["modules.cube1.channel"], "3")
     assert window.bench.scene.modules["cube1"].channel == "3"
 
+    user.click(window.tree.more)
     form = choose(user, window, "quirks")
     user.button(form, "Damping ratios")
     user.type(form.fields["quirks.damping_ratios.bond"], "0.25")
@@ -109,3 +111,31 @@ def test_every_parameter_of_every_kind_has_an_input(qtbot, name):
     visit(scene, "")
     for path, value in scene.parameters().items():
         assert value is None or path in offered or path.rpartition(".")[0] in offered, path
+
+
+def test_an_empty_field_shows_what_holds_in_its_place(window, user):
+    window.bench.set({"pneumatics.delay": 0.04, "modules.cube1.delay": None, "modules.cube1.name": ""})
+    fields = choose(user, window, "modules.cube1").fields
+    assert fields["modules.cube1.name"].placeholderText() == "cube1"
+    assert fields["modules.cube1.delay"].placeholderText() == "40"
+    user.click(fields["modules.cube1.delay"])
+    user.key(window, "Up")
+    assert window.bench.scene.modules["cube1"].delay == 0.041
+
+
+def test_specialist_settings_are_listed_once_used_or_asked_for(window, user):
+    def listed():
+        links = window.inspector.links
+        return {links.item(n).text() for n in range(links.count())} & {"Network", "Development", "Quirks"}
+
+    tree = user.tab(window, "Scene")
+    assert not listed() and tree.items["quirks"].isHidden()
+    window.bench.set({"quirks.small_angle_bonds": True})
+    assert listed() == {"Quirks"} and not tree.items["quirks"].isHidden()
+    user.button(window.inspector, "More settings")
+    assert len(listed()) == 3
+
+
+def test_readings_have_no_jitter_and_no_programmers_exponents():
+    values = {"tilt": (1.075e-7, "rad"), "heading": (0.01, "rad"), "strain": (-6.16e-6, "")}
+    assert units.readings(values) == {"tilt": "0°", "heading": "0.573°", "strain": "-6.16×10⁻⁶"}

@@ -10,12 +10,17 @@ from voxelgait.app.calibrate.session import Session
 from voxelgait.app.theme import theme
 from voxelgait.app.widgets.basic import STRETCH, ElidedLabel, Label, column, row, tooltip
 from voxelgait.app.widgets.fields import swatch
-from voxelgait.app.widgets.plot import Plot
+from voxelgait.app.widgets.plot import MEASURED, SIMULATED, Plot
 from voxelgait.optimize.calibration.comparison import Comparison
 from voxelgait.workflows.calibration import report
 
 AXIS_WIDTH = 56
-INKS: dict[str, int | str] = {"measured": 0, "simulated": 1, "residual": "muted", "outliers": "danger"}
+INKS: dict[str, int | str] = {
+    "measured": MEASURED,
+    "simulated": SIMULATED,
+    "residual": "muted",
+    "outliers": "danger",
+}
 
 
 class Curves(QWidget):

@@ -29,7 +29,7 @@ from voxelgait.workflows.calibration import groups, report
 
 NOTCHES = 1000
 GROUP_TITLES = {"cube": "Cube response: delay, times and gains", "friction": "Friction on the floor"}
-VALUE_WIDTH, BOUND_WIDTH, INTERVAL_WIDTH = 100, 54, 48
+VALUE_WIDTH, BOUND_WIDTH, INTERVAL_WIDTH = 100, 86, 48
 
 
 class _Slider(QSlider):
@@ -49,7 +49,7 @@ class ParameterRow(QWidget):
         name = ElidedLabel(" ".join(self.path.split(".")[self.path.count(".") > 0 :]).replace("_", " "))
         following = [f"{path} keeps its ratio to it." for path, _ in self.followers]
         name.setToolTip(tooltip("\n".join([self.path, parameter.help, *following])))
-        name.setFixedWidth(140)
+        name.setFixedWidth(124)
         self.slider = _Slider(Qt.Orientation.Horizontal)
         self.slider.setRange(0, NOTCHES)
         self.slider.setSingleStep(5)
@@ -69,7 +69,8 @@ class ParameterRow(QWidget):
             field(low, BOUND_WIDTH),
             field(high, BOUND_WIDTH),
         )
-        for bound, side in ((self.low, "lower"), (self.high, "upper")):
+        for bound, label, side in ((self.low, "min", "lower"), (self.high, "max", "upper")):
+            bound.set_label(label)
             bound.setToolTip(
                 tooltip(f"The {side} bound of the slider and of the fit, in the unit of the value.")
             )

@@ -35,6 +35,7 @@ class Editor(QObject):
     """
 
     side_width = 240  # of its panels, in pixels
+    offers_run_actions = False  # its panels have buttons for them, so the inspector needs none
     tool_wanted = Signal(str)  # a ToolButton's name: the window chooses it, as if it were clicked
 
     def __init__(self, bench: "Workbench", viewport: "Viewport") -> None:

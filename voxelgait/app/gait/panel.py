@@ -22,6 +22,7 @@ from voxelgait.app.widgets.number import NumberField
 from voxelgait.app.workbench import Workbench
 from voxelgait.physics.control.gait import Channel, Gait
 from voxelgait.physics.frame import Frame
+from voxelgait.physics.hydrostat.scene import HydrostatScene
 from voxelgait.physics.model import next_number
 
 # Each gives the phase of channel i of n.
@@ -32,6 +33,10 @@ PATTERNS = {
     "Together": ("All channels in phase", lambda i, n: 0.0),
 }
 NO_CHANNELS = "Nothing drives this robot yet. Place a module, or add a channel and wire a material to it."
+NO_RHYTHM = (
+    "This robot's muscles follow the sliders and states of the Control tab. "
+    "For a rhythm as well, add a channel and wire a group to it."
+)
 NO_GAIT = "This robot has no gait. Its controller's settings are in the Scene tab."
 
 
@@ -81,7 +86,8 @@ class GaitPanel(Panel):
     def _refresh(self) -> None:
         scene = self.bench.run.scene
         gait = getattr(scene, "gait", None)
-        self._hint.label.setText(NO_CHANNELS if isinstance(gait, Gait) else NO_GAIT)
+        no_channels = NO_RHYTHM if isinstance(scene, HydrostatScene) else NO_CHANNELS
+        self._hint.label.setText(no_channels if isinstance(gait, Gait) else NO_GAIT)
         self._add.setVisible(isinstance(gait, Gait))
         self._pages.setCurrentIndex(int(isinstance(gait, Gait) and bool(gait.channels)))
         self.setEnabled(not self.bench.preview_title)

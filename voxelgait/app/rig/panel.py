@@ -52,7 +52,7 @@ class RigPanel(Panel):
         self.duration = NumberField(None, "s", low=0.01, optional=True)
         self.duration.setToolTip(tooltip("How long a pushed gait plays. Empty is the scene's duration."))
         self.duration.setPlaceholderText("scene's")
-        self.duration.setMaximumWidth(80)
+        self.duration.setFixedWidth(self.fontMetrics().horizontalAdvance("scene's s") + 32)
         self.refining: RefineDialog | None = None
         self._stop_key = StopKey(control, self)
         self._showing_run, self._polls = False, 0

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from voxelgait.app.widgets.plot import Plot
+from voxelgait.app.widgets.plot import MEASURED, SIMULATED, Plot
 from voxelgait.hardware.rig import Ping
 from voxelgait.hardware.runs import AGREEING_PINGS
 from voxelgait.io.rig_recording import RigRecording
@@ -45,6 +45,6 @@ class RangePlot(Plot):
         if names != self._names:
             self._names = names
             self.clear_curves()
-            self.measured = self.curve(names[0], 1, dots=True)
+            self.measured = self.curve(names[0], MEASURED, dots=True)
             self.measured.setSymbolSize(3)
-            self.simulated = self.curve(names[1], 0)
+            self.simulated = self.curve(names[1], SIMULATED)

@@ -11,10 +11,12 @@ from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from voxelgait.app.widgets import annotations, units
 from voxelgait.app.widgets.basic import Label, Section, boxed, clear, column, tooltip
-from voxelgait.app.widgets.fields import Several, Switch, field_for
+from voxelgait.app.widgets.fields import Several, Switch, TextField, field_for
+from voxelgait.app.widgets.number import NumberField
 from voxelgait.physics import paths
 from voxelgait.physics.model import Model
 from voxelgait.physics.paths import Parameter
+from voxelgait.physics.scene import Scene
 
 MOST_ROWS = 300
 
@@ -53,6 +55,7 @@ class ParameterForm(QWidget):
             if found[name].refers_to and hasattr(field, "set_choices"):
                 field.set_choices(_references(root, found[name]))
             field.set_value(found[name].value)
+            _explain_blank(field, root, found[name])
         for name, switch in self._switches.items():
             switch.set_value(found[name].value is not None)
 
@@ -134,7 +137,18 @@ def title_of(path: str) -> str:
 
 def entry_title(key: str, entry: Any) -> str:
     """What an entry of a table is called."""
-    return getattr(entry, "name", "") or (f"{type(entry).__name__} {key}" if key.isdigit() else key)
+    return getattr(entry, "name", "").strip() or (f"{type(entry).__name__} {key}" if key.isdigit() else key)
+
+
+def _explain_blank(field: QWidget, root: Model, parameter: Parameter) -> None:
+    """An empty field says, in grey, what holds in its place."""
+    owner, _, name = parameter.path.rpartition(".")
+    if isinstance(field, NumberField) and parameter.value is None:
+        inherited = root.in_force(parameter.path) if isinstance(root, Scene) else None
+        # A value that is worked out while it is unset says so in its help.
+        field.set_inherited(inherited, "automatic" if "unset" in parameter.help.lower() else "none")
+    elif isinstance(field, TextField) and name == "name" and owner:
+        field.setPlaceholderText(entry_title(owner.rpartition(".")[2], paths.describe(root, owner).value))
 
 
 def _descendants(root: Model, path: str, nested: bool) -> Iterator[Parameter]:

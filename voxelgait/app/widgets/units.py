@@ -6,6 +6,9 @@ import re
 from voxelgait.io.measured.units import convert, fitting
 
 _TYPED = re.compile(r"\s*([-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?)\s*(.*?)\s*")
+_EXPONENT = re.compile(r"e([-+]\d+)")
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+SMALLEST_ANGLE = math.radians(0.001)  # below it lies the jitter of a body that does not turn
 
 
 def size_of(shown_in: str, unit: str) -> float | None:
@@ -31,13 +34,15 @@ def quantity(value: float, unit: str = "", shown_in: str = "", digits: int = 4) 
 
 def readings(values: dict[str, tuple[float, str]], digits: int = 4) -> dict[str, str]:
     """Values with their units, as text. What is only rounding error beside its like reads as 0."""
-    largest = {"rad": 1.0}
+    largest: dict[str, float] = {}
     for value, unit in values.values():
         largest[unit] = max(largest.get(unit, 0.0), abs(value))
-    return {
-        name: quantity(0.0 if unit and abs(value) < 1e-7 * largest[unit] else value, unit, digits=digits)
-        for name, (value, unit) in values.items()
-    }
+    texts = {}
+    for name, (value, unit) in values.items():
+        least = SMALLEST_ANGLE if unit == "rad" else 1e-7 * largest[unit] if unit else 0.0
+        text = quantity(0.0 if abs(value) < least else value, unit, digits=digits)
+        texts[name] = _EXPONENT.sub(lambda found: "×10" + str(int(found[1])).translate(_RAISED), text)
+    return texts
 
 
 def parse(text: str, unit: str = "", shown_in: str = "") -> float:

@@ -14,6 +14,10 @@ from voxelgait.app.workbench import Workbench
 from voxelgait.physics import paths
 from voxelgait.physics.control.gait import Channel
 from voxelgait.physics.model import Model, next_number
+from voxelgait.physics.voxel.scene import VoxelScene
+
+# Parts of a scene that few robots need.
+SPECIALIST = ("network", "development", "quirks")
 
 
 class Entries:
@@ -30,6 +34,15 @@ class Entries:
 
     def is_entry(self, path: str) -> bool:
         return bool(self.sorts(path.rpartition(".")[0]))
+
+    def unused(self) -> list[str]:
+        """The specialist parts that this scene leaves as they come, which a first look can do without."""
+        scene = self._bench.scene
+        fields = type(scene).model_fields
+        unused = [name for name in SPECIALIST if name in fields and scene.get(name) == fields[name].default]
+        layers = scene.voxels.layers if isinstance(scene, VoxelScene) else {}
+        grows = any(layer.startswith(("initial_", "final_")) for layer in layers)  # even on the usual timing
+        return [name for name in unused if not (name == "development" and grows)]
 
     def table_of(self, path: str) -> str:
         """The table that a path names or is an entry of, if any."""

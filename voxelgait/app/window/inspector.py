@@ -45,16 +45,27 @@ class Inspector(QFrame):
         )
         self.delete = icon_button("trash-can-outline", "Delete", lambda: bench.remove(self.path))
         self.add = button("Add", lambda: entries.add(self.path), icon="plus")
-        self.readout = Readout(bench)
+        self.readout = Readout(bench, entries)
         self.source = SourceNotes(bench, documents)
         self.form = ParameterForm()
         self.links = QListWidget()
         self.links.setProperty("role", "links")
         self.links.setIconSize(QSize(16, 16))
         self.links.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.more = button("More settings", self._show_unused, icon="dots-horizontal")
+        self._shows_unused = False
         self.extra: QWidget | None = None
         self._extra_slot = column()
-        parts = self.about, self.source, self.readout, self.form, self.links, self.add, self._extra_slot
+        parts = (
+            self.about,
+            self.source,
+            self.readout,
+            self.form,
+            self.links,
+            self.more,
+            self.add,
+            self._extra_slot,
+        )
         content = boxed(column(*parts, STRETCH, margin=8, spacing=8))
         content.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         heading = row(self.title, self.up, self.delete, spacing=0)
@@ -67,6 +78,7 @@ class Inspector(QFrame):
         self.form.edited.connect(self._edit)
         self.links.itemClicked.connect(self._follow_link)
         self.links.itemActivated.connect(self._follow_link)
+        bench.opened.connect(lambda: self._show_unused(False))
         bench.scene_changed.connect(self._refresh)
         bench.selection_changed.connect(self.show_selection)
 
@@ -113,6 +125,10 @@ class Inspector(QFrame):
         self.form.setVisible(not is_table)
         self._show_links(node, is_table)
 
+    def _show_unused(self, shown: bool = True) -> None:
+        self._shows_unused = shown
+        self._refresh()
+
     def _show_links(self, node: Model | dict[str, Model], is_table: bool) -> None:
         """To what lies below, and has no place in the form."""
         links: dict[str, str] = {}
@@ -125,6 +141,10 @@ class Inspector(QFrame):
                     links[path] = f"{title_of(key)}  ({len(paths.children(child))})"
                 elif isinstance(child, Model) and not self.path:
                     links[path] = title_of(key)
+        unused = [] if self.path or self._shows_unused else self._entries.unused()
+        links = {path: title for path, title in links.items() if path not in unused}
+        self.more.setVisible(bool(unused))
+        self.more.setToolTip(tooltip(f"Not used by this scene: {', '.join(unused)}"))
         if links != self._linked:
             self._linked = links
             self.links.clear()

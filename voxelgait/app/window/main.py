@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import shiboken6
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QMargins, QRect, QSize, Qt
 from PySide6.QtGui import (
     QAction,
     QCloseEvent,
@@ -36,6 +36,7 @@ from voxelgait.app.workbench import Workbench
 from voxelgait.physics.scene import Scene
 
 SIZE = 1280, 800
+WINDOW_FRAME = QMargins(0, 40, 0, 8)  # room for a title bar, whose size is not known until it is shown
 INSPECTOR_WIDTH = 264
 
 
@@ -182,7 +183,10 @@ class MainWindow(QMainWindow):
 
     def _restore_layout(self) -> None:
         stored = settings()
-        self.resize(*SIZE)
+        room = self.screen().availableGeometry().marginsRemoved(WINDOW_FRAME)
+        self.resize(QSize(*SIZE).boundedTo(room.size()))
+        if self.size() != QSize(*SIZE):  # with no room to spare, it matters where it stands
+            self.setGeometry(QRect(room.topLeft(), self.size()))
         self.restoreGeometry(stored.blob("layout/window"))  # does nothing with what it cannot read
         self.bottom_tabs.restore(stored)
 

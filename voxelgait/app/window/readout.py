@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout
 from voxelgait.app.widgets import units
 from voxelgait.app.widgets.basic import ElidedLabel, Label, button, clear, column, tooltip
 from voxelgait.app.widgets.form import title_of
+from voxelgait.app.window.entries import Entries
 from voxelgait.app.workbench import Workbench
 from voxelgait.physics.simulation import Action
 
@@ -19,9 +20,9 @@ STATIC_SIGNALS = ("region.", "reaction.")
 
 
 class Readout(QFrame):
-    def __init__(self, bench: Workbench) -> None:
+    def __init__(self, bench: Workbench, entries: Entries) -> None:
         super().__init__()
-        self._bench = bench
+        self._bench, self._entries = bench, entries
         self._shown: tuple[str, tuple[str, ...], tuple[str, ...]] = ("", (), ())
         self.values: dict[str, Label] = {}
         self._units: dict[str, str] = {}
@@ -48,7 +49,9 @@ class Readout(QFrame):
         if run.is_solved:
             names = [name for prefix in STATIC_SIGNALS for name in run.values() if name.startswith(prefix)]
             return "Static solution", tuple(names[:MOST_VALUES]), ()
-        return ("This run", (), run.actions) if run.actions and not self._bench.selection else ("", (), ())
+        if run.actions and not (self._bench.selection or self._entries.editor.offers_run_actions):
+            return "This run", (), run.actions
+        return "", (), ()
 
     def _refresh(self) -> None:
         content, run = self._content(), self._bench.run

@@ -12,7 +12,7 @@ from voxelgait.app.widgets import annotations
 from voxelgait.app.widgets.basic import STRETCH, column, icon_button, row, tooltip, two_columns
 from voxelgait.app.widgets.fields import swatch
 from voxelgait.app.widgets.form import entry_title, title_of
-from voxelgait.app.window.entries import Entries
+from voxelgait.app.window.entries import SPECIALIST, Entries
 from voxelgait.app.workbench import Workbench
 from voxelgait.physics.model import Model
 
@@ -53,9 +53,10 @@ class SceneTree(QWidget):
             "content-duplicate", "Duplicate", lambda: entries.duplicate(bench.selection)
         )
         self.delete = icon_button("trash-can-outline", "Delete", lambda: bench.remove(bench.selection))
-        self.setLayout(
-            column(view, row(self.add, self.duplicate, self.delete, STRETCH, spacing=0), margin=4, spacing=2)
-        )
+        self.more = icon_button("dots-horizontal", "Show the unused settings too", self._hide_unused)
+        self.more.setCheckable(True)
+        buttons = row(self.add, self.duplicate, self.delete, STRETCH, self.more, spacing=0)
+        self.setLayout(column(view, buttons, margin=4, spacing=2))
         view.currentItemChanged.connect(self._choose)
         bench.scene_changed.connect(self._refresh)
         bench.selection_changed.connect(self._follow_selection)
@@ -107,7 +108,16 @@ class SceneTree(QWidget):
                 if path in self.items:
                     self.items[path].setExpanded(True)
 
+    def _hide_unused(self) -> None:
+        unused = self._entries.unused()
+        selected = self._bench.selection.partition(".")[0]
+        self.more.setVisible(bool(unused))
+        with QSignalBlocker(self.view):
+            for path in self.items.keys() & SPECIALIST:
+                self.items[path].setHidden(path in unused and path != selected and not self.more.isChecked())
+
     def _follow_selection(self) -> None:
+        self._hide_unused()
         path = self._bench.selection
         self.add.setEnabled(bool(self._entries.table_of(path)))
         for button in (self.duplicate, self.delete):

@@ -151,6 +151,13 @@ class HydrostatScene(Scene):
         floor = [Scatter("friction", ("world.friction",))] if self.world.friction else []
         return self.gait.scatter() + floor
 
+    def in_force(self, path: str) -> Any:
+        """A spring without a stiffness or damping of its own has the connective tissue's."""
+        value = self.get(path)
+        if value is None and path.startswith("springs."):
+            return getattr(self.connective, path.rpartition(".")[2], None)
+        return value
+
     def time_step(self) -> float:
         return self.solver.time_step
 

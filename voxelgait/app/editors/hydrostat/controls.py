@@ -103,7 +103,9 @@ class ControlPanel(LivePanel):
                     self.bench.run.send(Level(key, None))
             self._hint.setText(HOW_TO_DRIVE if groups else NO_GROUPS)
         machine = self.scene.controller
-        states = {key: state.name or title_of(key) for key, state in machine.states.items()}
+        # Numbered as the signal "state" counts them, which also tells a state from the order of its name.
+        numbered = enumerate(machine.states.items(), 1)
+        states = {key: f"{number}. {state.name or title_of(key)}" for number, (key, state) in numbered}
         if (states, machine.orders()) != self._states_shown:
             self._states_shown = states, machine.orders()
             self._build_controller(states, machine.orders())

@@ -22,6 +22,7 @@ from voxelgait.physics.model import next_number
 
 class HydrostatEditor(NodeEditor):
     rules = HydrostatRules()
+    offers_run_actions = True
 
     def __init__(self, bench: Workbench, viewport: Viewport) -> None:
         super().__init__(bench, viewport)

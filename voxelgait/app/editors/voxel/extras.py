@@ -23,7 +23,7 @@ def module_extra(kit: Kit, selection: Selection, key: str) -> QWidget:
 
     return boxed(
         column(
-            Label("Unset times and gains are those under Pneumatics.", "muted", wrap=True),
+            Label("Grey times and gains are those under Pneumatics.", "muted", wrap=True),
             button("Move or turn it", take_hold, icon="cursor-move"),
             button("Give it its own valve", own_valve, icon="valve", tip="With the timing that it has now."),
         )

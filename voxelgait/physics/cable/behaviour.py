@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
+from voxelgait.jobs import Progress
 from voxelgait.physics.behaviour import Behaviour
-from voxelgait.physics.cable import drawing, editing, levels
+from voxelgait.physics.cable import drawing, editing, levels, path_check, retiming, workspace
 from voxelgait.physics.cable.parts import Waypoint
 from voxelgait.physics.cable.remarks import find_remarks
 from voxelgait.physics.cable.scene import CableScene
@@ -43,6 +44,15 @@ class CableBehaviour(Behaviour[CableScene]):
 
     def with_waypoints(self, waypoints: Mapping[str, Waypoint]) -> CableScene:
         return editing.with_waypoints(self.scene, waypoints)
+
+    def workspace(self, **options: Any) -> workspace.Workspace:
+        return workspace.find_workspace(self.scene, **options)
+
+    def check_path(self) -> path_check.PathCheck:
+        return path_check.check_path(self.scene)
+
+    def retimed(self, progress: Progress | None) -> CableScene:
+        return retiming.retime(self.scene, progress)
 
     def compare_levels(self) -> dict[str, dict[str, float]]:
         return levels.compare_levels(self.scene)

@@ -11,7 +11,7 @@ from voxelgait.physics.cable.kinematics import (
     starting_shapes,
 )
 from voxelgait.physics.cable.path import Path
-from voxelgait.physics.cable.remarks import unholdable
+from voxelgait.physics.cable.path_check import check_path, legs_of
 from voxelgait.physics.cable.scene import CableScene
 from voxelgait.physics.cable.signals import OF_CABLE, OF_PLATFORM
 from voxelgait.physics.frame import Array, Boxes, Cylinders, Frame, Legend, Lines, Part, Shapes, Spheres
@@ -24,7 +24,7 @@ PLATFORM_ID = 1
 HANDLES = {"": 0, "exit": 1000, "anchor": 2000}  # added to a cable's id; a scene has far fewer cables
 FIELDS = {"tension": Signal("N", "Tension along the cables")}
 CABLE, FRAME, PULLEY, LOCKED = map(rgba, ("#56606e", "#a9b1bc", "#3d4656", "#d9362b"))
-WAYPOINT, UNHOLDABLE, FORCE = map(rgba, ("#2b8fe0", "#d9362b", "#e8590c"))
+WAYPOINT, UNHOLDABLE, STRAINED, FORCE = map(rgba, ("#2b8fe0", "#d9362b", "#f0a020", "#e8590c"))
 _PLATFORM_ALPHA = 150  # the waypoints inside must show
 
 
@@ -122,9 +122,13 @@ class Picture:
         scene = self.scene
         if not (scene.platform and scene.waypoints):
             return []
-        line, bad = self.path.at(self.path.sample_times())[:, :3], set(unholdable(scene, self.path))
+        check, times = check_path(scene), self.path.sample_times()
+        line, bad = self.path.at(times)[:, :3], set(check.unreachable)
+        faulty = dict.fromkeys(check.too_fast + check.badly_shared, STRAINED)
+        faulty |= dict.fromkeys(check.blocked + check.unreachable, UNHOLDABLE)
+        of_legs = np.array([faulty.get(key, WAYPOINT) for key in self.path.keys], np.uint8)
         return [
-            Lines(starts=line[:-1], ends=line[1:], colours=_colours(WAYPOINT, len(line) - 1)),
+            Lines(starts=line[:-1], ends=line[1:], colours=of_legs[legs_of(self.path, times[1:])]),
             Spheres(
                 centres=np.array([point.position for point in scene.waypoints.values()], float),
                 radii=np.full(len(scene.waypoints), self._size / (80 if len(scene.waypoints) < 30 else 250)),

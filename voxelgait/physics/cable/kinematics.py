@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from voxelgait.physics import rotations
+from voxelgait.physics.cable.least_squares import bounded_least_squares
 from voxelgait.physics.cable.path import Path
 from voxelgait.physics.cable.scene import CableScene
 from voxelgait.physics.frame import Array
 
 UP = np.array([0.0, 0.0, 1.0])
-_BALANCE_WEIGHT = 1e5  # how much more the balance of forces counts than low tensions
 
 
 class Geometry(NamedTuple):
@@ -30,7 +30,7 @@ def inverse_geometry(scene: CableScene, poses: ArrayLike) -> Geometry:
     """The cables at poses of the platform: x, y, z, roll, pitch, yaw."""
     pose, cables = np.asarray(poses, float), list(scene.cables.values())
     exits, points = np.array([(c.exit, c.anchor) for c in cables], float).reshape(-1, 2, 3).swapaxes(0, 1)
-    carried = np.array([cable.ends_on == "platform" for cable in cables], bool)[:, None]
+    carried = carrying(scene)[:, None]
     radii = np.array([cable.pulley_radius for cable in cables])
     arms = points @ rotations.matrices(rotations.quaternions(pose[..., 3:])).swapaxes(-1, -2)
     anchors = np.where(carried, pose[..., None, :3] + arms, points)
@@ -48,30 +48,42 @@ def inverse_geometry(scene: CableScene, poses: ArrayLike) -> Geometry:
     return Geometry(anchors, departures, straight + radii * angles, radii * angles, wrenches)
 
 
+def carrying(scene: CableScene) -> Array:
+    """Which cables end on the platform."""
+    return np.array([cable.ends_on == "platform" for cable in scene.cables.values()], bool)
+
+
+def per_force(scene: CableScene) -> Array:
+    """Times a force and moment, it gives six forces: the moment as one at the platform's edge."""
+    assert scene.platform
+    anchors = np.array([cable.anchor for cable in scene.cables.values()])[carrying(scene)]
+    return np.repeat([1, 1 / abs(anchors).max(initial=max(scene.platform.size) / 2)], 3)
+
+
+def balance(scene: CableScene, poses: Array, loads: Array) -> tuple[Array, Array]:
+    """The least allowed tensions that supply a force and moment at each of n poses, and whether they do.
+
+    Where none do, they are those that come closest.
+    """
+    carries, scale = carrying(scene), per_force(scene)
+    matrices = (inverse_geometry(scene, poses).wrenches[:, carries] * scale).swapaxes(1, 2)
+    low, high = scene.control.min_tension, scene.control.max_tension
+    wanting = loads * scale - low * matrices.sum(2)
+    extra = bounded_least_squares(matrices, wanting, 0, high - low)
+    unbalanced = np.linalg.norm((matrices @ extra[..., None])[..., 0] - wanting, axis=1)
+    tensions = np.zeros((len(poses), len(carries)))
+    tensions[:, carries] = low + extra
+    return tensions, unbalanced <= 1e-4 * (np.linalg.norm(loads * scale, axis=1) + low) + 1e-9
+
+
 def distribute_tensions(
     scene: CableScene, poses: Array, accelerations: ArrayLike = 0.0
 ) -> tuple[Array, Array]:
-    """The least allowed tensions that carry the platform at n poses, and whether they do.
-
-    Where none do, they are those that come closest. `accelerations` are of the platform's centre.
-    """
+    """As balance(), for what the control knows: the platform's weight and its centre's `accelerations`."""
     assert scene.platform
-    carrying = np.array([cable.ends_on == "platform" for cable in scene.cables.values()], bool)
-    matrices = inverse_geometry(scene, poses).wrenches[:, carrying].swapaxes(1, 2).copy()
-    matrices[:, 3:] /= max(scene.platform.size) / 2  # moments, as forces at the platform's edge
-    needed = np.zeros((len(poses), 6))
-    needed[:, :3] = scene.platform.mass * (scene.world.gravity * UP + np.asarray(accelerations))
-    low, high = scene.control.min_tension, scene.control.max_tension
-
-    # As near the lower limit as balance allows; only where that leaves the range is a search needed.
-    wanting = needed - low * matrices.sum(2)
-    extra = (np.linalg.pinv(matrices, 1e-9) @ wanting[..., None])[..., 0]
-    for row in np.flatnonzero(((extra < 0) | (extra > high - low)).any(1)):
-        extra[row] = _bounded_balance(matrices[row], wanting[row], high - low)
-    unbalanced = np.linalg.norm((matrices @ extra[..., None])[..., 0] - wanting, axis=1)
-    tensions = np.zeros((len(poses), len(carrying)))
-    tensions[:, carrying] = low + extra
-    return tensions, unbalanced <= 1e-4 * (np.linalg.norm(needed, axis=1) + low) + 1e-9
+    loads = np.zeros((len(poses), 6))
+    loads[:, :3] = scene.platform.mass * (scene.world.gravity * UP + np.asarray(accelerations))
+    return balance(scene, poses, loads)
 
 
 def planned_tensions(scene: CableScene, path: Path) -> tuple[Array, Array]:
@@ -112,15 +124,6 @@ def _arc(start: Array, end: Array, length: float, elements: int) -> Array:
     down = directions(down) if np.linalg.norm(down) > 1e-6 else np.array([1.0, 0.0, 0.0])
     arc = np.sin(steps * angle) * chord + (np.cos(steps * angle) - np.cos(angle)) * span * down
     return (start + end) / 2 + arc / (2 * np.sin(angle))
-
-
-def _bounded_balance(matrix: Array, wanted: Array, limit: float) -> Array:
-    from scipy.optimize import lsq_linear
-
-    count = matrix.shape[1]
-    stacked = np.vstack([_BALANCE_WEIGHT * matrix, np.eye(count)])
-    target = np.append(_BALANCE_WEIGHT * wanted, np.zeros(count))
-    return lsq_linear(stacked, target, (0, limit), method="bvls", tol=1e-14, max_iter=10 * count).x
 
 
 def directions(vectors: Array) -> Array:

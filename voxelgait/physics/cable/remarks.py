@@ -1,32 +1,75 @@
 """What a user should know about a cable robot before running it."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
 
-from voxelgait.physics.cable.kinematics import distribute_tensions, inverse_geometry, starting_shapes
+from voxelgait.physics.cable.kinematics import inverse_geometry, starting_shapes
 from voxelgait.physics.cable.path import Path
+from voxelgait.physics.cable.path_check import PathCheck, check_path
 from voxelgait.physics.cable.scene import CableScene
 from voxelgait.physics.cable.stability import shortest_spans, stable_steps
+from voxelgait.physics.cable.statics import is_under_constrained
 from voxelgait.physics.scene import Remark
 
 SHORTEST_SPAN = 1e-3  # m
 COSTLY_STEP = 1e-6  # s
-_MOST_CHECKED, _MOST_NAMED = 200, 5  # waypoints
+NOTABLE_TILT = math.radians(2)
+_MOST_NAMED = 5  # waypoints
 
 
 def find_remarks(scene: CableScene) -> list[Remark]:
     path = Path(scene)
     faults = list(_faults(scene, path)) or list(_short_cables(scene, path))
-    return faults or [*_unreachable(scene, path), *_doubts(scene, path)]
+    if faults:
+        return faults
+    check = check_path(scene)
+    return [*path_remarks(scene, check), *tilt_remarks(scene, check), *_doubts(scene, path)]
 
 
-def unholdable(scene: CableScene, path: Path) -> list[str]:
-    """The waypoints at which no allowed tensions hold the platform; of a long path, an even sample."""
-    if not (scene.platform and scene.waypoints and any(cable.driven for cable in scene.cables.values())):
-        return []
-    rows = np.unique(np.linspace(0, len(path.keys) - 1, _MOST_CHECKED).round().astype(int))
-    return [path.keys[row] for row in rows[~distribute_tensions(scene, path.poses[rows])[1]]]
+def path_remarks(scene: CableScene, check: PathCheck) -> Iterator[Remark]:
+    """One for each kind of fault that the path has, the gravest first."""
+    control = scene.control
+    allowed = f"from {control.min_tension:g} to {control.max_tension:g} N"
+    if (pull := scene.winch.max_torque / scene.winch.drum_radius) < control.max_tension:
+        allowed += f" (the winches give {pull:.4g} N)"
+    move = "Move it towards the middle of the frame, or widen the range."
+    sharing = "Move the path." if control.feed_forward else "Turn on control.feed_forward."
+    unheld = f"Out of reach. No tensions {allowed} can hold the platform"
+    if not check.ok and is_under_constrained(scene):
+        unheld = f"A cable goes slack or is overloaded. Not all tensions stay {allowed} as the platform hangs"
+    for keys, text in (
+        (check.unreachable, f"{unheld} at {{}}. {move}"),
+        (check.blocked, f"{unheld} on the way to {{}}. {move}"),
+        (
+            check.badly_shared,
+            f"The cables share the load badly at or before {{}}: not all stay {allowed}, though they could. "
+            + sharing,
+        ),
+        (
+            check.too_fast,
+            f"Too fast on the way to {{}}: tensions {allowed} and the winches' torque cannot give that "
+            "acceleration. Allow more time, or retime the path.",
+        ),
+    ):
+        if keys:
+            yield Remark(text.format(name_waypoints(keys)), f"waypoints.{keys[0]}")
+
+
+def tilt_remarks(scene: CableScene, check: PathCheck) -> Iterator[Remark]:
+    if check.tilt > NOTABLE_TILT and is_under_constrained(scene):
+        text = (
+            f"These cables cannot set the platform's orientation. It tilts by up to "
+            f"{math.degrees(check.tilt):.0f}° and hangs up to {1000 * check.offset:.0f} mm off its path. "
+            "It will also swing, which only a run shows."
+        )
+        yield Remark(text, "cables")
+
+
+def name_waypoints(keys: list[str]) -> str:
+    more = f" and {len(keys) - _MOST_NAMED:,} more" if len(keys) > _MOST_NAMED else ""
+    return f"waypoint{'s' * (len(keys) > 1)} {', '.join(keys[:_MOST_NAMED])}{more}"
 
 
 def _faults(scene: CableScene, path: Path) -> Iterator[Remark]:
@@ -50,18 +93,6 @@ def _short_cables(scene: CableScene, path: Path) -> Iterator[Remark]:
         if not span >= SHORTEST_SPAN:
             text = f"Cable {key} has no length left between exit and anchor, at the start or along the path."
             yield Remark(text, f"cables.{key}", blocks_run=True)
-
-
-def _unreachable(scene: CableScene, path: Path) -> Iterator[Remark]:
-    keys, control = unholdable(scene, path), scene.control
-    for key in keys[:_MOST_NAMED]:
-        text = (
-            f"No tensions from {control.min_tension:g} to {control.max_tension:g} N can hold the platform at "
-            f"waypoint {key}. Move it towards the middle of the frame, or widen the range."
-        )
-        yield Remark(text, f"waypoints.{key}")
-    if len(keys) > _MOST_NAMED:
-        yield Remark(f"The same goes for later waypoints, up to {keys[-1]}.", f"waypoints.{keys[-1]}")
 
 
 def _doubts(scene: CableScene, path: Path) -> Iterator[Remark]:

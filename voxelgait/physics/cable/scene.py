@@ -5,6 +5,7 @@ from typing import Any, Literal, Self
 
 from pydantic import model_validator
 
+from voxelgait.jobs import Progress
 from voxelgait.physics.cable.parts import Cable, Control, Platform, Rope, Solver, Waypoint, Winch, World
 from voxelgait.physics.cable.signals import OF_CABLE, OF_PLATFORM
 from voxelgait.physics.model import Key, parameter
@@ -58,6 +59,31 @@ class CableScene(Scene):
     def with_waypoints(self, waypoints: Mapping[str, Waypoint]) -> "CableScene":
         """With a new path. Waypoints that are mostly under a second apart are joined by a spline."""
         return self._behaviour().with_waypoints(waypoints)
+
+    def workspace(self, **options: Any) -> Any:
+        """Where tensions within the control's limits hold the platform still, as a `Workspace`.
+
+        payload: kg added to the platform's mass.
+        orientation: roll, pitch and yaw in rad; by default the first waypoint's.
+        hanging: whether the platform may turn from that as it must; by default, if it is under-constrained.
+        max_tilt: rad that a hanging platform may turn; by default 45°.
+        lowest: the height in m below which nothing counts; by default the floor's.
+        samples: how many points are tried for the volume.
+        progress: a Progress, to cancel it by.
+        """
+        return self._behaviour().workspace(**options)
+
+    def check_path(self) -> Any:
+        """The waypoints and legs that are out of reach or too fast, as a `PathCheck`."""
+        return self._behaviour().check_path()
+
+    def retimed(self, progress: Progress | None = None) -> "CableScene":
+        """With the fastest times at which a run keeps every cable taut and within its limit.
+
+        Pauses keep their length. The feed-forward is turned on if a cable would be slack without it even at
+        rest. Raises SceneError if no timing will do.
+        """
+        return self._behaviour().retimed(progress)
 
     def compare_levels(self) -> dict[str, dict[str, float]]:
         """The relative RMSE of each tension and winch angle, at the rope and lumped levels against beams."""

@@ -43,8 +43,8 @@ class CableSimulation(Simulation[CableScene]):
     def _step(self) -> float:
         return float(self._now.clock["step"][0])
 
-    def frame(self, field: str = "") -> Frame:
-        """Cables are coloured by their tension whether or not that is asked for."""
+    def frame(self, field: str = "tension") -> Frame:
+        """Cables are coloured by their tension, unless the field is empty."""
         nodes, lines, (platform,), _ = self._now
         self._picture = self._picture or drawing.Picture(self.scene)
         mishaps = [
@@ -54,7 +54,7 @@ class CableSimulation(Simulation[CableScene]):
         ]
         return self._picture.frame(
             nodes["position"].copy(),
-            nodes["tension"][:, :-1].copy(),
+            nodes["tension"][:, :-1].copy() if field else None,
             platform["centre"],
             platform["turn"],
             lines["locked"] > 0,

@@ -11,6 +11,7 @@ from voxelgait.app.editors.base import ToolButton
 from voxelgait.app.editors.cable.route import RoutePanel
 from voxelgait.app.editors.cable.rules import CableRules
 from voxelgait.app.editors.cable.winches import WinchPanel
+from voxelgait.app.editors.cable.workspace import WorkspacePanel
 from voxelgait.app.editors.nodes import ghosts
 from voxelgait.app.editors.nodes.editor import NodeEditor
 from voxelgait.app.viewport import Viewport
@@ -26,10 +27,14 @@ MOST_LABELS = 16
 
 class CableEditor(NodeEditor):
     rules = CableRules()
+    side_width = 290
 
     def __init__(self, bench: Workbench, viewport: Viewport) -> None:
         super().__init__(bench, viewport)
         self.route, self.winches = RoutePanel(bench), WinchPanel(bench)
+        self.workspace = WorkspacePanel(bench, viewport)
+        bench.opened.connect(self._colour_by_tension)
+        self._colour_by_tension()
         for signal in (self.canvas.changed, bench.run.state_changed, bench.preview_changed):
             signal.connect(self._mark_waypoints)
         self._mark_waypoints()
@@ -42,7 +47,7 @@ class CableEditor(NodeEditor):
         ]
 
     def panels(self) -> dict[str, QWidget]:
-        return {"Path": self.route, "Cables": self.winches}
+        return {"Path": self.route, "Cables": self.winches, "Workspace": self.workspace}
 
     def file_actions(self) -> list[QAction]:
         return [
@@ -52,8 +57,15 @@ class CableEditor(NodeEditor):
 
     def close(self) -> None:
         super().close()
+        self.workspace.withdraw()
+        self.workspace.shown.setChecked(False)
+        self.route.stop_retiming()
         self.viewport.set_overlay("waypoints")
         self.viewport.set_labels("waypoints")
+
+    def _colour_by_tension(self) -> None:
+        if self.bench.run.scene.kind == "cable":
+            self.bench.run.set_field("tension")
 
     def _mark_waypoints(self) -> None:
         """At rest they have names, and lie in front of the platform so that a click can reach them."""

@@ -7,6 +7,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QTableView
 
+from voxelgait.app.background import Job
 from voxelgait.app.editors.nodes.live import LivePanel
 from voxelgait.app.theme import theme
 from voxelgait.app.widgets import dialogs, units
@@ -16,7 +17,9 @@ from voxelgait.app.workbench import Workbench
 from voxelgait.errors import VoxelgaitError
 from voxelgait.physics.cable.parts import Waypoint
 from voxelgait.physics.cable.path import Path
-from voxelgait.physics.cable.remarks import unholdable
+from voxelgait.physics.cable.path_check import PathCheck, check_path
+from voxelgait.physics.cable.remarks import name_waypoints
+from voxelgait.physics.cable.retiming import describe_retiming
 
 COLUMNS = (("t", "s", "time"), *((axis, "m", f"position.{axis}") for axis in "xyz"))
 READABLE = {
@@ -26,24 +29,38 @@ READABLE = {
     ".xlsx": "Excel",
 }
 BLENDS = {"stop": "Stop at each waypoint", "spline": "Pass through on a spline"}
+FAULTS = {  # of a PathCheck, in short: the remarks below the tab give causes and cures
+    "unreachable": ("Out of reach: {}.", "danger"),
+    "blocked": ("Out of reach on the way to {}.", "danger"),
+    "badly_shared": ("Load badly shared near {}.", "warning"),
+    "too_fast": ("Too fast on the way to {}.", "warning"),
+}
 Role = Qt.ItemDataRole
 Index = QModelIndex | QPersistentModelIndex
 
 
+def _short(value: float) -> str:
+    """To a millimetre or a millisecond, so that a rounding error such as 1.22e-16 reads as 0."""
+    decimals = 3 if abs(value) < 100 else 1
+    return f"{value:z.{decimals}f}".rstrip("0").removesuffix(".")
+
+
 class WaypointTable(QAbstractTableModel):
-    """In the order of their times. Those that no tensions can hold are red."""
+    """In the order of their times. Those out of reach are red, and those with a fault on the way amber."""
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__()
         self._bench = bench
         self.keys: list[str] = []
         self.unreachable: list[str] = []
+        self.strained: list[str] = []
         self._waypoints: dict[str, Waypoint] = {}
 
-    def show_scene(self, scene: Any) -> None:
+    def show_scene(self, scene: Any, check: PathCheck) -> None:
         path = Path(scene)
         keys = list(path.keys) if scene.waypoints else []
-        self.unreachable, self._waypoints = unholdable(scene, path), scene.waypoints
+        self.unreachable, self._waypoints = check.unreachable, scene.waypoints
+        self.strained = check.blocked + check.too_fast + check.badly_shared
         if keys != self.keys:
             self.beginResetModel()
             self.keys = keys
@@ -73,9 +90,11 @@ class WaypointTable(QAbstractTableModel):
         key = self.keys[index.row()]
         if role in (Role.DisplayRole, Role.EditRole) and (point := self._waypoints.get(key)):
             value = (point.time, *point.position)[index.column()]
-            return f"{value:.4g}" if role == Role.DisplayRole else f"{value:.15g}"
+            return _short(value) if role == Role.DisplayRole else f"{value:.15g}"
         if role == Role.ForegroundRole and key in self.unreachable:
             return QColor(theme.colours.danger)
+        if role == Role.ForegroundRole and key in self.strained:
+            return QColor(theme.colours.warning)
         return (
             Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
             if role == Role.TextAlignmentRole
@@ -99,6 +118,7 @@ class RoutePanel(LivePanel):
         super().__init__(bench)
         self.waypoints, self.table = WaypointTable(bench), QTableView()
         self._shown: object = None
+        self._retiming: Job | None = None
         self._file: pathlib.Path | None = None  # that the waypoints were read from
         self.table.setModel(self.waypoints)
         self.table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
@@ -120,28 +140,57 @@ class RoutePanel(LivePanel):
             tip="Columns t, x, y, z, and perhaps roll, pitch, yaw.",
         )
         save = icon_button("content-save-outline", "Save the waypoints as a table", self.save)
-        self.setLayout(column(row(read, STRETCH, save), self.table, self.blend, self.note, margin=6))
+        self.fastest = button(
+            "Fastest timing",
+            self.retime,
+            icon="timer-outline",
+            tip="Give the waypoints the earliest times at which every cable stays taut and within its limit.",
+        )
+        self.setLayout(
+            column(row(read, STRETCH, save), self.table, self.blend, self.fastest, self.note, margin=6)
+        )
 
     def show_scene(self) -> None:
-        scene, table = self.scene, self.waypoints
+        scene, table, check = self.scene, self.waypoints, check_path(self.scene)
         if scene is not self._shown:
             self._shown = scene
-            table.show_scene(scene)
+            table.show_scene(scene, check)
         self.blend.set_value(scene.blend)
         key = self.bench.selection.removeprefix("waypoints.").partition(".")[0]
         if key not in table.keys:
             self.table.selectionModel().clear()
         elif self.table.currentIndex().row() != table.keys.index(key):
             self.table.selectRow(table.keys.index(key))
-        if table.unreachable:
-            count, control = len(table.unreachable), scene.control
-            which = f"waypoint {table.unreachable[0]}" if count == 1 else "the red waypoints"
-            tensions = f"{control.min_tension:g} to {control.max_tension:g} N"
-            self.note.say(f"Out of reach: no tensions from {tensions} hold {which}.", "danger")
+        self._allow_retiming()
+        if fault := next((name for name in FAULTS if getattr(check, name)), None):
+            text, role = FAULTS[fault]
+            self.note.say(text.format(name_waypoints(getattr(check, fault))), role)
         elif scene.platform:
             self.note.say("Drag waypoints in the view (M), add them (B), or double-click a number.", "muted")
         else:
             self.note.say("This scene has no platform, so nothing follows a path.", "muted")
+
+    def retime(self) -> None:
+        scene = self.scene
+
+        def adopt(retimed: Any) -> None:
+            if self.bench.scene is not scene:
+                self.bench.warn("The scene changed while its path was retimed. Press Fastest timing again.")
+                return
+            self.bench.change(retimed, "Retime the path")
+            self.bench.notify(describe_retiming(scene, retimed))
+
+        self._retiming = self.bench.start_job("Retiming", scene.retimed, adopt)
+        self._retiming.ended.connect(self._allow_retiming)
+        self._allow_retiming()
+
+    def stop_retiming(self) -> None:
+        if self._retiming:
+            self._retiming.cancel()
+
+    def _allow_retiming(self) -> None:
+        busy = bool(self._retiming and self._retiming.running)
+        self.fastest.setEnabled(not busy and bool(self.scene.platform) and len(self.scene.waypoints) > 1)
 
     def read(self) -> None:
         from voxelgait.io.waypoints import read_waypoints

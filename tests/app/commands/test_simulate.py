@@ -35,7 +35,8 @@ def test_pictures_need_neither_a_display_nor_qt(tmp_path):
     assert json.loads(done.stdout)["duration"] == 1
     picture = np.asarray(Image.open(tmp_path / "a.png"), int)
     assert picture.shape == (120, 200, 3) and (np.ptp(picture, axis=2) > 40).mean() > 0.02
-    assert Image.open(tmp_path / "b.png").size == (3 * 644 - 4, 2 * 404 - 4)
+    width, height = Image.open(tmp_path / "b.png").size
+    assert height == 2 * 404 - 4 and 60 < width - (3 * 644 - 4) < 200, "six moments beside one legend"
     with av.open(str(tmp_path / "a.mp4")) as film:
         assert len(list(film.decode(video=0))) == 5
 

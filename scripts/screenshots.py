@@ -189,6 +189,16 @@ shot("cable-robot", "light")(
 )
 
 
+@shot("cable-workspace")
+def cable_workspace(window: MainWindow) -> None:
+    window.bench.open(load("cable-robot"))
+    panel = window.editor.workspace
+    window.side_tabs.setCurrentWidget(panel)
+    panel.shown.setChecked(True)
+    wait(lambda: "m³" in panel.result.text())
+    window.viewport.camera = window.viewport.camera.zoomed(1.4)
+
+
 def picture(widget: QWidget) -> Image.Image:
     image = widget.grab().toImage()
     return Image.frombuffer("RGB", (image.width(), image.height()), bytes(image.constBits()), "raw", "BGRX")

@@ -1,16 +1,16 @@
 """What a search can maximise."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from voxelgait.errors import SceneError, suggest
-from voxelgait.optimize import voxel_measures
+from voxelgait.optimize import cable_measures, voxel_measures
 from voxelgait.optimize.schedule import Outcome
 from voxelgait.optimize.settings import Settings
 from voxelgait.physics.frame import Array
-from voxelgait.physics.scene import Scene
+from voxelgait.physics.scene import Bounds, Scene
 from voxelgait.physics.trace import Trace
 from voxelgait.physics.voxel.scene import VoxelScene
 
@@ -24,11 +24,13 @@ NAMED = {
     "right": "Turn right",
     "economy": "Distance for air used",
     "reach": "Reach a point",
+    "approach": "Come near the goal",
     "escape": "Get out of the cage",
+    "workspace": "Largest workspace",
     "few-voxels": "Few voxels",
     "few-muscles": "Few muscles",
 }
-NEEDED_SIGNALS = {"left": "heading", "right": "heading", "economy": "air"}
+NEEDED_SIGNALS = {"left": "heading", "right": "heading", "economy": "air", "approach": "goal_distance"}
 # Scenes with one of these signals have a task other than travel.
 TASKS = {
     "-mean:error": "Least tracking error",
@@ -52,6 +54,8 @@ class Objective:
     dense: bool = False  # looks inside cycles, not just at their ends
     periodic: bool = True  # False scores the scene's whole duration even if it has a cycle
     travels: bool = False  # a robot that stays put cannot do well
+    still: bool = False  # follows from the scene alone, so no time is simulated
+    search: Mapping[str, Bounds] | None = None  # what to vary by default, if not the scene's usual parameters
 
 
 def make_objective(
@@ -82,6 +86,11 @@ def make_objective(
             )
         case "economy":
             return Objective("Travel for air", "m/m³", _economy, lambda _: needed, travels=True)
+        case "approach":
+            return Objective("Approach to the goal", "m", _approach, lambda _: needed)
+        case "workspace":
+            volume, anchors = cable_measures.workspace_volume(scene), cable_measures.anchor_bounds(scene)
+            return Objective("Workspace", "m³", lambda run: volume(run.scene), still=True, search=anchors)
         case "reach" | "escape" | "few-voxels" | "few-muscles":
             return _of_body(name, scene, settings)
     if name == FUNCTION:
@@ -95,8 +104,10 @@ def objectives_for(scene: Scene | None) -> dict[str, str]:
     """What suits a scene's gait, or with None a new body, each with its title. The likeliest is first."""
     names = ["distance", "speed", "direction", *NEEDED_SIGNALS]
     if scene is None:
-        return {name: NAMED[name] for name in [*names, "reach"] if name != "economy"}
+        return {name: NAMED[name] for name in [*names, "reach"] if name not in ("economy", "approach")}
     tasks = {name: title for name, title in TASKS.items() if scene.signal(name.rpartition(":")[2])}
+    if scene.kind == "cable" and scene.signal("error"):
+        tasks["workspace"] = NAMED["workspace"]
     return tasks | {n: NAMED[n] for n in names if n not in NEEDED_SIGNALS or scene.signal(NEEDED_SIGNALS[n])}
 
 
@@ -151,6 +162,12 @@ def _of_signal(name: str, scene: Scene) -> Objective:
 def _call(function: Function | None, run: Outcome) -> float:
     assert function, "a run that is only opened scores nothing"
     return function(run.scene, run.trace)
+
+
+def _approach(run: Outcome) -> float:
+    """Moving never costs anything, so a first clumsy mover beats a creature that lies still."""
+    distances = run.trace["goal_distance"]
+    return float(distances[0] - distances.min())
 
 
 def _economy(run: Outcome) -> float:

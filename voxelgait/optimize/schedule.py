@@ -22,6 +22,7 @@ class Schedule:
     settle: int
     cycles: int
     samples: int  # in each cycle
+    still: bool = False  # every sample is taken at the start
 
     @classmethod
     def plan(cls, scene: Scene, settings: Settings, samples: int, periodic: bool = True) -> "Schedule":
@@ -38,7 +39,7 @@ class Schedule:
     def __call__(self, scene: Scene) -> Array:
         period = scene.cycle()
         if not self.cycles or period is None:
-            return np.linspace(0, scene.duration, self.samples + 1)
+            return np.linspace(0, 0 if self.still else scene.duration, self.samples + 1)
         return np.arange((self.settle + self.cycles) * self.samples + 1) * (period / self.samples)
 
     def marks(self) -> list[int]:

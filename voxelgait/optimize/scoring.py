@@ -51,6 +51,8 @@ class Scorer:
         dense = "pull" in self._limits or any(objective.dense for objective in self._objectives)
         periodic = all(objective.periodic for objective in self._objectives)
         self.schedule = Schedule.plan(scene, settings, DENSE_SAMPLES if dense else SPARSE_SAMPLES, periodic)
+        if all(objective.still for objective in self._objectives):
+            self.schedule = Schedule(0, 0, 1, still=True)
 
     def features(self) -> list[str]:
         return ["travel", "bearing", *(["turn"] if self._turns else []), *self.others]

@@ -183,15 +183,13 @@ def test_no_timing_helps_a_path_that_leaves_the_workspace():
 
 def test_evolution_moves_anchors_to_a_larger_workspace(tmp_path):
     scene = ROBOT.replace({f"cables.{key}.anchor.z": 0.02 * int(key) for key in ROBOT.cables})
-    found = voxelgait.evolve(
-        scene, tmp_path, objective="workspace", from_scene=True, population=8, generations=2
-    )
+    found = voxelgait.evolve(scene, tmp_path, objective="workspace", population=8, generations=2)
     assert found.best_scene.control == scene.control
     assert found.best_scene.workspace().volume > scene.workspace().volume
 
 
 def test_evolution_finds_the_exit_that_gives_the_largest_prism(tmp_path):
-    cables = {"1": {"exit": (0, 0, 3)}, "2": {"exit": (4, 0, 3)}, "3": {"exit": (2, 1, 3)}}
+    cables = {"1": {"exit": (0, 0, 3)}, "2": {"exit": (4, 0, 3)}, "3": {"exit": (2, 2, 3)}}
     scene = ROBOT.replace({"cables": cables, "control.min_tension": 0, "control.max_tension": 1e12})
     search = {"cables.3.exit.y": (0.5, 3)}
     found = voxelgait.evolve(

@@ -78,7 +78,7 @@ def workspace(
 def check_path(source: SceneArgument, settings: SetOption = None, as_json: JsonOption = False) -> None:
     """Check a cable robot's tensions along its path."""
     from voxelgait.physics.cable.remarks import path_remarks, tilt_remarks
-    from voxelgait.physics.cable.retiming import fault_in_a_run, require_path
+    from voxelgait.physics.cable.retiming import describe_run, fault_in_a_run, require_path
 
     scene = _cable_robot(source, settings)
     require_path(scene)
@@ -89,7 +89,7 @@ def check_path(source: SceneArgument, settings: SetOption = None, as_json: JsonO
     if as_json:
         print_json({"ok": check.ok and not fault, **check._asdict(), "in_a_run": fault or None})
     else:
-        print(*remarks, f"In a run, {fault or 'every cable stays taut and within its limit'}.", sep="\n")
+        print(*remarks, describe_run(fault), sep="\n")
 
 
 @commands.command()

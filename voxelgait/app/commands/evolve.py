@@ -24,7 +24,9 @@ if TYPE_CHECKING:
 commands = typer.Typer()
 _SCENE = "A file, or an example's name. Body presets and --resume need none."
 _PRESET = "gait (the default), robust, repertoire, sui; for bodies walking, swimming, growing, escaping."
-_OBJECTIVE = "distance (the default), speed, direction, left, right, economy, reach, escape, or a signal."
+_OBJECTIVE = (
+    "distance (the default), speed, direction, left, right, economy, reach, escape, workspace, or a signal."
+)
 _SEARCH = "A parameter to search in place of the phases and duties. Repeatable; * matches any key."
 _OPTION = "Any other setting, such as cycles=4 or body.symmetry=y. Repeatable."
 _BASELINES = {"scene": "The scene as given", "wave": "Even wave", "random_median": "Median random gait"}

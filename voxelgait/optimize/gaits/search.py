@@ -32,7 +32,7 @@ class GaitSearch(Search):
         require_runnable(scene)
         super().__init__(scene, settings, function)
         usual = dict.fromkeys(phases(scene)) if settings.method == "ga" else None
-        self.space = playable_space(scene, settings.search or usual)
+        self.space = playable_space(scene, settings.search or self.scorer.objective.search or usual)
         self._evaluator = Evaluator(scene, settings, self.scorer)
         self._screening = Screening()
         self._repertoire = Repertoire()
@@ -40,8 +40,10 @@ class GaitSearch(Search):
     @cached_property
     def _optimiser(self) -> Optimiser:
         settings = self.settings
-        start = self.space.point(self.scene) if settings.from_scene else None
-        spread = SPREAD_FROM_SCENE if settings.from_scene else SPREAD_FROM_SCRATCH
+        # Anchors drawn at random rarely hold a platform at all, so a design is refined from the scene's own.
+        from_scene = settings.from_scene or self.scorer.objective.still
+        start = self.space.point(self.scene) if from_scene else None
+        spread = SPREAD_FROM_SCENE if from_scene else SPREAD_FROM_SCRATCH
         return METHODS[settings.method](self.space, settings.population, settings.seed, start, spread)
 
     def columns(self) -> list[str]:

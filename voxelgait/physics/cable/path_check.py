@@ -16,6 +16,7 @@ from voxelgait.physics.frame import Array
 
 _SAMPLES_PER_LEG, MOST_SAMPLES = 24, 600
 _INSTANT = 1e-4  # s, for finite differences
+_LONGEST_CABLE = 1e9  # m; a mistyped exponent must not overflow the solver
 _LEEWAY = 0.01  # of a tension limit, which the feed-forward aims at exactly
 
 
@@ -82,7 +83,7 @@ class Demand:
     @property
     def driven(self) -> Array:
         """Whether the motors are strong enough."""
-        return (abs(self.torques) <= self.scene.winch.max_torque).all(1)
+        return abs(self.torques).max(1) <= self.scene.winch.max_torque
 
     @property
     def met(self) -> Array:
@@ -145,6 +146,9 @@ def _check(scene: CableScene, path: Path) -> PathCheck:
     driven = any(cable.driven for cable in scene.cables.values())
     if not (scene.platform and scene.waypoints and driven and np.diff(path.times).all()):
         return PathCheck([], [], [], [])
+    absurd = ~(inverse_geometry(scene, path.poses).lengths.max(1) < _LONGEST_CABLE)
+    if absurd.any():
+        return PathCheck([path.keys[row] for row in np.flatnonzero(absurd)], [], [], [])
     moving = Demand.along(scene, path, checked_times(path))
     resting, legs = moving.slowed(np.inf), legs_of(path, moving.times)
 

@@ -67,6 +67,10 @@ def describe_retiming(before: CableScene, after: CableScene) -> str:
     return text
 
 
+def describe_run(fault: str) -> str:
+    return f"In a run, {fault or 'every cable stays taut and within its limit'}."
+
+
 def _start(scene: CableScene, path: Path) -> float:
     """When the first waypoint is due and the cables have taken the weight."""
     return path.times[0] if scene.control.feed_forward else max(path.times[0], TAKE_UP)

@@ -73,6 +73,8 @@ class Workspace:
         scene, notes = self.scene, []
         if not self.hanging and statics.is_under_constrained(scene):
             notes.append("These cables cannot set the platform's orientation. Let it hang and tilt.")
+        if not scene.control.feed_forward:
+            notes.append("Near its edge the winches give these tensions only with control.feed_forward on.")
         if (pull := scene.winch.max_torque / scene.winch.drum_radius) < scene.control.max_tension:
             notes.append(f"The winches pull at most {pull:.4g} N, which is less than control.max_tension.")
         return notes

@@ -26,6 +26,8 @@ def test_a_hasty_path_is_named_and_retimed_by_a_click(draft):
     panel = d.editor.route
     assert panel.waypoints.index(1, 2).data() == "0"
     assert "Too fast on the way to waypoint 2" in panel.note.text()
+    d.press("Try in a run")
+    d.user.wait(lambda: "goes slack near 10" in panel.note.text() and panel.fastest.isEnabled())
     d.press("Fastest timing")
     d.user.wait(lambda: d.scene.waypoints["2"].time > 10.3)
     assert "Too fast" not in panel.note.text()

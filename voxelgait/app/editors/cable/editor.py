@@ -59,7 +59,7 @@ class CableEditor(NodeEditor):
         super().close()
         self.workspace.withdraw()
         self.workspace.shown.setChecked(False)
-        self.route.stop_retiming()
+        self.route.stop_work()
         self.viewport.set_overlay("waypoints")
         self.viewport.set_labels("waypoints")
 

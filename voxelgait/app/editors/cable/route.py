@@ -1,6 +1,7 @@
 """The Path tab: the waypoints as a table, which can be typed in, read from a file and saved."""
 
 import pathlib
+from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
@@ -15,11 +16,12 @@ from voxelgait.app.widgets.basic import STRETCH, Label, button, column, icon_but
 from voxelgait.app.widgets.fields import Choice
 from voxelgait.app.workbench import Workbench
 from voxelgait.errors import VoxelgaitError
+from voxelgait.jobs import Progress
 from voxelgait.physics.cable.parts import Waypoint
 from voxelgait.physics.cable.path import Path
 from voxelgait.physics.cable.path_check import PathCheck, check_path
 from voxelgait.physics.cable.remarks import name_waypoints
-from voxelgait.physics.cable.retiming import describe_retiming
+from voxelgait.physics.cable.retiming import describe_retiming, describe_run, fault_in_a_run
 
 COLUMNS = (("t", "s", "time"), *((axis, "m", f"position.{axis}") for axis in "xyz"))
 READABLE = {
@@ -118,7 +120,8 @@ class RoutePanel(LivePanel):
         super().__init__(bench)
         self.waypoints, self.table = WaypointTable(bench), QTableView()
         self._shown: object = None
-        self._retiming: Job | None = None
+        self._trial: tuple[object, str] = (None, "")  # the scene last tried in a run, and its fault
+        self._job: Job | None = None
         self._file: pathlib.Path | None = None  # that the waypoints were read from
         self.table.setModel(self.waypoints)
         self.table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
@@ -140,6 +143,11 @@ class RoutePanel(LivePanel):
             tip="Columns t, x, y, z, and perhaps roll, pitch, yaw.",
         )
         save = icon_button("content-save-outline", "Save the waypoints as a table", self.save)
+        self.trial = button(
+            "Try in a run",
+            self.try_path,
+            tip="A run also shows swinging and vibration, which the check cannot.",
+        )
         self.fastest = button(
             "Fastest timing",
             self.retime,
@@ -147,7 +155,14 @@ class RoutePanel(LivePanel):
             tip="Give the waypoints the earliest times at which every cable stays taut and within its limit.",
         )
         self.setLayout(
-            column(row(read, STRETCH, save), self.table, self.blend, self.fastest, self.note, margin=6)
+            column(
+                row(read, STRETCH, save),
+                self.table,
+                self.blend,
+                row(self.trial, self.fastest),
+                self.note,
+                margin=6,
+            )
         )
 
     def show_scene(self) -> None:
@@ -161,8 +176,10 @@ class RoutePanel(LivePanel):
             self.table.selectionModel().clear()
         elif self.table.currentIndex().row() != table.keys.index(key):
             self.table.selectRow(table.keys.index(key))
-        self._allow_retiming()
-        if fault := next((name for name in FAULTS if getattr(check, name)), None):
+        self._allow_work()
+        if self._trial[0] is scene:
+            self.note.say(describe_run(self._trial[1]), "danger" if self._trial[1] else "good")
+        elif fault := next((name for name in FAULTS if getattr(check, name)), None):
             text, role = FAULTS[fault]
             self.note.say(text.format(name_waypoints(getattr(check, fault))), role)
         elif scene.platform:
@@ -170,27 +187,42 @@ class RoutePanel(LivePanel):
         else:
             self.note.say("This scene has no platform, so nothing follows a path.", "muted")
 
-    def retime(self) -> None:
+    def try_path(self) -> None:
         scene = self.scene
 
+        def tell(fault: str) -> None:
+            if scene is self.scene:
+                self._trial = scene, fault
+                self.refresh()
+
+        self._start("Trying the path", lambda progress: fault_in_a_run(scene, progress), tell)
+
+    def retime(self) -> None:
+        scene: Any = self.scene
+
         def adopt(retimed: Any) -> None:
-            if self.bench.scene is not scene:
+            news = describe_retiming(scene, retimed)
+            if scene is not self.bench.scene:
                 self.bench.warn("The scene changed while its path was retimed. Press Fastest timing again.")
                 return
             self.bench.change(retimed, "Retime the path")
-            self.bench.notify(describe_retiming(scene, retimed))
+            self.bench.notify(news)
 
-        self._retiming = self.bench.start_job("Retiming", scene.retimed, adopt)
-        self._retiming.ended.connect(self._allow_retiming)
-        self._allow_retiming()
+        self._start("Retiming", scene.retimed, adopt)
 
-    def stop_retiming(self) -> None:
-        if self._retiming:
-            self._retiming.cancel()
+    def _start(self, title: str, work: Callable[[Progress], Any], done: Callable[[Any], None]) -> None:
+        self._job = self.bench.start_job(title, work, done)
+        self._job.ended.connect(self._allow_work)
+        self._allow_work()
 
-    def _allow_retiming(self) -> None:
-        busy = bool(self._retiming and self._retiming.running)
-        self.fastest.setEnabled(not busy and bool(self.scene.platform) and len(self.scene.waypoints) > 1)
+    def stop_work(self) -> None:
+        if self._job:
+            self._job.abandon(wait=0)
+
+    def _allow_work(self) -> None:
+        busy = bool(self._job and self._job.running)
+        for each in (self.trial, self.fastest):
+            each.setEnabled(not busy and bool(self.scene.platform) and len(self.scene.waypoints) > 1)
 
     def read(self) -> None:
         from voxelgait.io.waypoints import read_waypoints

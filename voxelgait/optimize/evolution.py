@@ -35,9 +35,9 @@ def evolve(
     on_generation: Callable[[Run], None] | None = None,
     **settings: Any,
 ) -> Run:
-    """Evolve a scene's gait, or a body, into the new folder `out`.
+    """Evolve a scene's gait, a body or a gene program into the new folder `out`.
 
-    scene      a Scene, a file or an example's name; body presets also work without one
+    scene      a Scene, a file or an example's name; presets for bodies and genes also work without one
     objective  a name, a signal, or a function of (scene, trace) to maximise
     resume     go on with the run in `out`, if there is one; only `generations` may differ
     settings   changes to the preset, such as population=32 or body={"symmetry": "y"}
@@ -71,7 +71,7 @@ def evolve(
 
 def _planned(scene: Scene | None, name: str | None, changes: Mapping[str, Any]) -> tuple[Scene, Settings]:
     preset = find_preset(name, changes.get("method"))
-    drawn = {"from_scene": True} if preset.world and scene is not None else {}
+    drawn = {"from_scene": True} if preset.builds and scene is not None else {}
     settings = preset.settings(drawn | dict(changes))
     return preset.stage(scene, settings), settings
 

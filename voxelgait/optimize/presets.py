@@ -17,6 +17,11 @@ class Preset:
     changes: dict[str, Any] = field(default_factory=dict)  # to the default settings
     world: str = ""  # the function in bodies.worlds that sets its stage
 
+    @property
+    def builds(self) -> bool:
+        """It makes a robot of its own, so it needs no scene."""
+        return bool(self.world) or self.changes.get("method") == "gp"
+
     def settings(self, changes: Mapping[str, Any] | None = None) -> Settings:
         return paths.replace(Settings(), self.changes | _flat(changes or {}))
 
@@ -25,6 +30,10 @@ class Preset:
             from voxelgait.optimize.bodies import worlds
 
             return getattr(worlds, self.world)(scene, settings)
+        if scene is None and settings.method == "gp":
+            from voxelgait.physics.graph.scene import GraphScene
+
+            return GraphScene(name="Evolved creature", duration=40)
         if scene is None:
             raise SceneError("Name a scene to evolve, or a preset that builds bodies, such as 'walking'.")
         return scene
@@ -73,12 +82,17 @@ PRESETS = {
         | {"body.size": (5, 5, 4), "body.least_fill": 0.5, "body.symmetry": "y"},
         "escaping",
     ),
+    "genes": Preset(
+        "Genes of a graph creature",
+        "Genetic programming: the program that grows a creature and takes it to its goal.",
+        {"method": "gp", "objective": "approach", "population": 200, "generations": 100},
+    ),
 }
 
 
 def find_preset(name: str | None, method: str | None = None) -> Preset:
     """Without a name, the plainest one for the method."""
-    name = name or ("walking" if method == "afpo" else "gait")
+    name = name or {"afpo": "walking", "gp": "genes"}.get(method or "", "gait")
     if name not in PRESETS:
         raise SceneError(f"There is no preset '{name}'. {suggest(name, PRESETS)}")
     return PRESETS[name]
@@ -103,7 +117,7 @@ def _flat(changes: Mapping[str, Any]) -> dict[str, Any]:
     """body={"size": ...} changes that one setting, and leaves the preset's others. search may be a list."""
     flat: dict[str, Any] = {}
     for name, value in changes.items():
-        if name in ("body", "variation") and isinstance(value, Mapping):
+        if name in ("body", "program", "variation") and isinstance(value, Mapping):
             flat |= {f"{name}.{inner}": item for inner, item in value.items()}
         elif name == "search" and isinstance(value, list | tuple):
             flat[name] = dict.fromkeys(map(str, value))

@@ -7,12 +7,12 @@ from voxelgait.physics.model import Model, parameter
 
 
 class Candidate(Model):
-    """A gait or a body. `score` is from the full model, and is None if it was only screened."""
+    """A gait, body or program. `score` is from the full model, and is None if it was only screened."""
 
     id: int
     generation: int
     parents: tuple[int, ...] = ()
-    genome: dict[str, Any]  # a gait's overrides, or the genes for each trait of a body
+    genome: dict[str, Any]  # a gait's overrides, the genes for each trait of a body, or a program's text
     score: Score | None = None
     screened: float | None = None
     screen_factor: int | None = None

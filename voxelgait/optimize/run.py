@@ -122,6 +122,10 @@ def make_search(scene: Scene, settings: Settings, function: Function | None = No
         from voxelgait.optimize.bodies.search import BodySearch
 
         return BodySearch(scene, settings, function)
+    if settings.method == "gp":
+        from voxelgait.optimize.programs.search import ProgramSearch
+
+        return ProgramSearch(scene, settings, function)
     return GaitSearch(scene, settings, function)
 
 

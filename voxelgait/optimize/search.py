@@ -1,4 +1,4 @@
-"""What a run needs of a search, whether for gaits or for bodies."""
+"""What a run needs of a search, whether for gaits, bodies or gene programs."""
 
 import math
 from abc import ABC, abstractmethod
@@ -20,7 +20,7 @@ from voxelgait.physics.scene import LONGEST_DURATION, Scene
 @dataclass(frozen=True)
 class Generation:
     candidates: list[Candidate]
-    typical: Sequence[Candidate]  # scored in full, and fair to take a median of; none if all were screened
+    typical: Sequence[Candidate]  # scored, and fair to take a median of; none if no such were scored
     screen_factor: int = 1
     agreement: float | None = None
 
@@ -50,7 +50,7 @@ class Search(ABC):
 
     @abstractmethod
     def _express(self, genome: dict[str, Any]) -> Scene:
-        """The search's scene with a genome's values or body."""
+        """The search's scene with a genome's values, body or genes."""
 
     @abstractmethod
     def begin(self, workers: Workers, progress: Progress) -> dict[str, Candidate]:

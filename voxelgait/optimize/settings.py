@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from voxelgait.physics.model import Model, Vector, parameter
 
-Method = Literal["cmaes", "ga", "map-elites", "afpo"]
+Method = Literal["cmaes", "ga", "map-elites", "afpo", "gp"]
 Trait = Literal["shape", "material", "phase", "stiffness", "growth"]
 Side = Annotated[int, Field(ge=1, le=64)]
 
@@ -40,13 +40,31 @@ class BodySettings(Model):
     newcomers: int = parameter(2, "", "Random bodies that join each generation.", ge=0, le=10_000)
 
 
+class ProgramSettings(Model):
+    size_penalty: float = parameter(
+        0.02, "", "Taken off the fitness for each term of a program, in the objective's unit.", ge=0, le=1e6
+    )
+    most_terms: int = parameter(400, "", "No program grows larger than this.", ge=20, le=10_000)
+    trials: int = parameter(
+        8, "", "Lives, each with its own seed, that a fitness is the mean of.", ge=1, le=1000
+    )
+    chemicals: int = parameter(8, "", "How many a program may use, besides the scene's own.", ge=1, le=32)
+    node_limit: int = parameter(
+        8, "", "Of creatures that start from scratch. Large ones are slow to score.", ge=2, le=512
+    )
+
+
 class Settings(Model):
-    method: Method = parameter("cmaes", help="afpo evolves bodies; the others search parameters.")
+    method: Method = parameter(
+        "cmaes", help="afpo evolves bodies, and gp gene programs; the others search parameters."
+    )
     objective: str = parameter("distance", help="What to maximise.", max_length=300)
     population: int = parameter(64, "", "Candidates in each generation.", ge=3, le=100_000)
     generations: int = parameter(70, "", "How many times the population is scored.", ge=1, le=1_000_000)
     seed: int = parameter(0, "", "The same seed gives the same result.", ge=0, lt=2**63)
-    from_scene: bool = parameter(False, help="Start from the scene's own gait or body, not from scratch.")
+    from_scene: bool = parameter(
+        False, help="Start from the scene's own gait, body or genes, not from scratch."
+    )
     search: dict[str, tuple[float, float] | None] = parameter(
         {}, help="Parameter paths with bounds. Empty: each channel's phase and duty.", hidden=True
     )
@@ -72,13 +90,17 @@ class Settings(Model):
     )
     variation: Variation = parameter(Variation(), help="The differences that a robust gait must bear.")
     body: BodySettings = parameter(BodySettings(), help="For the method afpo.")
+    program: ProgramSettings = parameter(ProgramSettings(), help="For the method gp.")
 
     @model_validator(mode="after")
     def _check_together(self) -> Self:
         if not any(self.direction):
             raise ValueError("direction: should not be zero")
-        if self.method == "afpo" and (self.search or self.robust):
-            raise ValueError("'search' and 'robust' are for gaits, but the method afpo evolves bodies")
+        work = {"afpo": "evolves bodies", "gp": "evolves genes"}.get(self.method, "searches parameters")
+        if self.method in ("afpo", "gp") and (self.search or self.robust):
+            raise ValueError(f"'search' and 'robust' are for gaits, but the method {self.method} {work}")
         if self.method != "afpo" and self.body != BodySettings():
-            raise ValueError(f"'body' is for the method afpo, but {self.method} searches parameters")
+            raise ValueError(f"'body' is for the method afpo, but {self.method} {work}")
+        if self.method != "gp" and self.program != ProgramSettings():
+            raise ValueError(f"'program' is for the method gp, but {self.method} {work}")
         return self

@@ -125,3 +125,19 @@ def test_a_body_replaces_edits_only_when_told_to(user, window, panel, answers):
     for _ in range(2):  # the second time there are no edits to ask about
         user.button(panel, "Adopt")
     assert window.bench.scene == panel.run.best_scene and len(answers.asked) == 2
+
+
+def test_an_evolved_program_opens_in_the_gene_editor_with_nothing_cut_off(user, open_window):
+    window = open_window(vg.load("roller").replace({"duration": 5, "goal.y": 3}))
+    source, before = window.editor.genes.source, window.bench.scene
+    assert source.horizontalScrollBar().maximum() == 0
+    panel = user.tab(window, "Evolve")
+    user.choose(panel.setup.preset, "Genes of a graph creature")
+    set_size(user, panel, 10, 2)
+    user.button(panel, "Evolve")
+    user.wait(lambda: not panel.running)
+    user.button(panel, "Adopt")
+    user.wait(lambda: source.toPlainText() == panel.run.best_scene.genes != before.genes)
+    assert window.bench.scene.goal == before.goal and not window.bench.scene.remarks()
+    user.key(window, "Ctrl+Z")
+    assert window.bench.scene is before

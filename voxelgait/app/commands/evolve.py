@@ -22,10 +22,13 @@ if TYPE_CHECKING:
     from voxelgait.optimize.run import Run
 
 commands = typer.Typer()
-_SCENE = "A file, or an example's name. Body presets and --resume need none."
-_PRESET = "gait (the default), robust, repertoire, sui; for bodies walking, swimming, growing, escaping."
+_SCENE = "A file, or an example's name. Presets for bodies or genes, and --resume, need none."
+_PRESET = (
+    "gait (the default), robust, repertoire, sui; for bodies walking, swimming, growing, escaping; genes."
+)
 _OBJECTIVE = (
-    "distance (the default), speed, direction, left, right, economy, reach, escape, workspace, or a signal."
+    "distance (the default), speed, direction, left, right, economy, reach, escape, "
+    "approach, workspace, or a signal."
 )
 _SEARCH = "A parameter to search in place of the phases and duties. Repeatable; * matches any key."
 _OPTION = "Any other setting, such as cycles=4 or body.symmetry=y. Repeatable."
@@ -37,7 +40,7 @@ def evolve(
     out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder for the run.")],
     source: Annotated[str | None, typer.Argument(metavar="[SCENE]", help=_SCENE)] = None,
     preset: Annotated[str | None, typer.Option(help=_PRESET)] = None,
-    method: Annotated[str | None, typer.Option(help="cmaes (the default), ga, map-elites or afpo.")] = None,
+    method: Annotated[str | None, typer.Option(help="cmaes (the default), ga, map-elites, afpo, gp.")] = None,
     objective: Annotated[str | None, typer.Option(help=_OBJECTIVE)] = None,
     population: Annotated[int | None, typer.Option(help="Candidates in each generation.")] = None,
     generations: Annotated[int | None, typer.Option(help="In total, also when resuming.")] = None,
@@ -46,7 +49,7 @@ def evolve(
     robust: Annotated[int | None, typer.Option(metavar="N", help="Score on N sets of unlike cubes.")] = None,
     max_pull: Annotated[float | None, typer.Option(help="What a joint's magnets hold, in newtons.")] = None,
     from_scene: Annotated[
-        bool | None, typer.Option("--from-scene/--from-scratch", help="Start from the scene's gait or body.")
+        bool | None, typer.Option("--from-scene/--from-scratch", help="Start from the scene's own design.")
     ] = None,
     options: Annotated[list[str] | None, typer.Option("--option", metavar="NAME=VALUE", help=_OPTION)] = None,
     workers: Annotated[int | None, typer.Option(help="Threads; by default one for each core.")] = None,
@@ -59,7 +62,7 @@ def evolve(
     settings: SetOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Evolve a gait, or a body."""
+    """Evolve a gait, a body, or a graph creature's genes."""
     from voxelgait.optimize import evolution
     from voxelgait.optimize.folder import RunFolder
     from voxelgait.optimize.space import parse_search
@@ -121,6 +124,8 @@ def _report(run: "Run", best: Path, as_json: bool) -> None:
         if run.baselines[name] is not None:
             print(f"{title:20} {run.readable(run.baselines[name])}")
     print(f"{run.evaluations:,} candidates in {run.generation} generations. The best is {best}")
+    if run.settings.method == "gp":
+        print(f"\n{run.best_scene.get('genes')}", end="")
     if run.front:
         print(f"{len(run.front)} more are in {run.folder / 'front'}")
 

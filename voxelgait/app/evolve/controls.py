@@ -54,8 +54,8 @@ class Setup(QWidget):
 
     def request(self) -> dict[str, Any]:
         """The arguments of evolve(), apart from the folder."""
-        from_nothing = PRESETS[self.preset.value()].world and not self.settings.from_scene
-        scene = None if from_nothing else self._bench.scene
+        from_nothing = PRESETS[self.preset.value()].builds and not self.settings.from_scene
+        scene = None if from_nothing and not self._breeds_this_creature() else self._bench.scene
         return {"scene": scene, "preset": self.preset.value()} | self.settings.model_dump()
 
     def take_over(self, settings: Settings) -> None:
@@ -73,6 +73,10 @@ class Setup(QWidget):
             self._show()
         return ""
 
+    def _breeds_this_creature(self) -> bool:
+        """Then its goal, physics and first nodes hold, also for programs from scratch."""
+        return self.settings.method == "gp" and self._bench.scene.kind == "graph"
+
     def _edit(self, name: str, value: Any) -> None:
         if fault := self.change(name, value):
             self._bench.warn(fault)
@@ -83,14 +87,20 @@ class Setup(QWidget):
 
     def _suit_scene(self) -> None:
         likeliest = next(iter(objectives_for(self._bench.scene)))
-        self.change("objective", self.settings.objective if PRESETS[self.preset.value()].world else likeliest)
+        self.change(
+            "objective", self.settings.objective if PRESETS[self.preset.value()].builds else likeliest
+        )
 
     def _show(self) -> None:
         preset, chosen = PRESETS[self.preset.value()], self.settings.objective
         self.preset.setToolTip(tooltip(preset.about))
-        offered = objectives_for(None if preset.world else self._bench.scene)
+        scene = self._bench.scene
+        if self.settings.method == "gp" and not self._breeds_this_creature():
+            scene = PRESETS["genes"].stage(None, self.settings)
+        offered = objectives_for(None if preset.world else scene)
         self.fields["objective"].set_choices(offered | {chosen: offered.get(chosen, chosen)})
-        self.fields["from_scene"].setText("From the drawn body" if preset.world else "From this scene")
+        start = {"afpo": "the drawn body", "gp": "these genes"}.get(self.settings.method, "this scene")
+        self.fields["from_scene"].setText(f"From {start}")
         for name, field in self.fields.items():
             field.set_value(getattr(self.settings, name))
 

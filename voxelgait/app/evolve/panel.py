@@ -28,7 +28,7 @@ from voxelgait.physics.scene import Scene
 SETUP_WIDTH = 285
 SECONDS_BETWEEN_COMPARISONS = 10  # each takes a core from the search for a moment
 HINT = (
-    "Press Evolve to search for a better gait, or choose a preset that grows new bodies.\n"
+    "Press Evolve to search for a better gait, or choose a preset that breeds bodies or genes.\n"
     "Every generation is saved, so a run can be stopped and reopened at any time."
 )
 
@@ -99,7 +99,8 @@ class EvolvePanel(Panel):
         run, robot = self.run, self._robot()
         if run is None or robot is None:
             return
-        evolved, what = run.scene_of(robot), "body" if run.settings.method == "afpo" else "gait"
+        evolved = run.scene_of(robot)
+        what = {"afpo": "body", "gp": "program"}.get(run.settings.method, "gait")
         if what == "gait" and self._of_this_document and evolved.kind == self.bench.scene.kind:
             self.bench.take_values("evolved gait", robot.genome, run.scene)
         elif self._may_replace_scene(what):

@@ -78,8 +78,7 @@ def tokens(text: str) -> Iterator[Token]:
     """Never fails, so that an editor can colour any text."""
     for found in _TOKEN.finditer(text):
         word = found.group()
-        sort = next((sort for sort, pattern in _WORDS.items() if pattern.fullmatch(word)), "unknown")
-        yield Token("instruction" if word in INSTRUCTIONS else sort, word, found.start())
+        yield Token(_sort_of(word), word, found.start())
 
 
 def parse(text: str, constants: Collection[str] = ()) -> Term:
@@ -146,7 +145,14 @@ def slots_used(program: Term) -> set[int]:
     return used
 
 
-@lru_cache(maxsize=32)  # a scene is asked for its signals and remarks far more often than it is edited
+@lru_cache(maxsize=1024)
+def _sort_of(word: str) -> str:
+    if word in INSTRUCTIONS:
+        return "instruction"
+    return next((sort for sort, pattern in _WORDS.items() if pattern.fullmatch(word)), "unknown")
+
+
+@lru_cache(maxsize=512)  # a scene is often asked for its signals and remarks; evolution has hundreds at once
 def _parse(text: str) -> Term:
     if len(text) > MAX_CHARACTERS:
         raise GeneError(f"the program is longer than the limit of {MAX_CHARACTERS:,} characters.", text, 0, 1)

@@ -1,0 +1,1 @@
+"""Genetic programming: evolving the gene programs of graph creatures."""

@@ -51,7 +51,6 @@ class GeneSource(QPlainTextEdit):
     def __init__(self) -> None:
         super().__init__()
         self.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
-        self.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.setAccessibleName("Genes")
         self.highlighter = Highlighter(self.document())
         self.instruction = ""  # that the cursor is on, or within the brackets of

@@ -1,11 +1,13 @@
 """In how many of 20 runs each graph creature does what it should, and how fast it runs.
 
-    python -m benchmarks.creatures [FOLDER]
+    python -m benchmarks.creatures [FOLDER] [--seeds FIRST COUNT] [--stiffness K...] [--damping C...]
 
 FOLDER holds the published programs as rod.txt, roller.txt and tetrad.txt. Without it, our examples are run.
+Each stiffness is tried with each damping, which is how the defaults were searched for.
 """
 
-import sys
+import argparse
+import itertools
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -18,14 +20,13 @@ from voxelgait.physics.graph.scene import NODE_RADIUS, GraphScene
 from voxelgait.physics.graph.simulation import GraphSimulation
 from voxelgait.physics.simulation import Action
 
-RUNS = 20
 Trial = Callable[[GraphScene, int], Iterator[tuple[str, bool]]]
 
 
-def counted(trial: Trial) -> Callable[[GraphScene], Counter[str]]:
-    def count(scene: GraphScene) -> Counter[str]:
+def counted(trial: Trial) -> Callable[..., Counter[str]]:
+    def count(scene: GraphScene, seeds: range = range(20)) -> Counter[str]:
         runs: Counter[str] = Counter()
-        for seed in range(RUNS):
+        for seed in seeds:
             runs.update({claim: int(holds) for claim, holds in trial(scene, seed)})
         return runs
 
@@ -84,16 +85,27 @@ def tetrad(scene: GraphScene, seed: int) -> Iterator[tuple[str, bool]]:
     yield "loses the differentiated node: exactly the tetrahedron is back", is_tetrad(healed)
 
 
-def main(folder: str | None = None) -> None:
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("folder", nargs="?", type=Path)
+    parser.add_argument("--seeds", nargs=2, type=int, default=(0, 20))
+    parser.add_argument("--stiffness", nargs="+", type=float)
+    parser.add_argument("--damping", nargs="+", type=float)
+    given = parser.parse_args()
+    seeds = range(given.seeds[0], sum(given.seeds))
     for name, trial in (("rod", rod), ("roller", roller), ("tetrad", tetrad)):
-        scene = load(Path(folder) / f"{name}.txt" if folder else name)
+        scene = load(given.folder / f"{name}.txt" if given.folder else name)
         assert isinstance(scene, GraphScene)
-        for claim, runs in trial(scene).items():
-            print(f"{name:7}{runs:3} of {RUNS}  {claim}")
-        simulation, began = scene.simulation(), time.process_time()
-        simulation.advance_to(1000)
-        print(f"{name:7}{1000 / (time.process_time() - began):,.0f} times real time\n")
+        springs = given.stiffness or [scene.physics.stiffness], given.damping or [scene.physics.damping]
+        for stiffness, damping in itertools.product(*springs):
+            sprung = scene.replace({"physics.stiffness": stiffness, "physics.damping": damping})
+            print(f"{name}, with edges of {stiffness:g} N/m and {damping:g} N·s/m")
+            for claim, runs in trial(sprung, seeds).items():
+                print(f"{runs:5} of {len(seeds)}  {claim}")
+            simulation, began = sprung.simulation(), time.process_time()
+            simulation.advance_to(1000)
+            print(f"  {1000 / (time.process_time() - began):,.0f} times real time\n")
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from voxelgait import load, save
@@ -15,6 +17,15 @@ def test_a_gene_file_opens_as_a_scene_that_saves_whole(tmp_path, encoding):
     assert (scene.kind, scene.name, scene.genes) == ("graph", "mine", PROGRAM)
     save(scene, tmp_path / "mine.json")
     assert load(tmp_path / "mine.json") == scene
+
+
+@pytest.mark.parametrize(
+    "given", [{}, {"physics": {"drag": 0.2}}, {"physics": {"stiffness": 50, "damping": 2}}]
+)
+def test_a_scene_file_keeps_the_springs_of_its_format(tmp_path, given):
+    path = tmp_path / "old.json"
+    path.write_text(json.dumps({"format": "voxelgait scene", "version": 1, "kind": "graph"} | given))
+    assert (load(path).physics.stiffness, load(path).physics.damping) == (50, 2)
 
 
 def test_comments_may_be_in_any_encoding(tmp_path):

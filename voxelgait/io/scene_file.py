@@ -9,6 +9,8 @@ from voxelgait.physics.kinds import scene_class
 from voxelgait.physics.scene import Scene
 
 VERSION = 1
+# What a file that was written by hand means by leaving these out. New scenes have other defaults.
+FORMER_GRAPH_PHYSICS = {"stiffness": 50.0, "damping": 2.0}
 
 
 def scene_to_data(scene: Scene) -> dict[str, Any]:
@@ -23,6 +25,8 @@ def scene_from_data(data: Any, path: PathLike) -> Scene:
         model = scene_class(str(content.get("kind")))
     except SceneError as error:
         raise FileError(path, str(error), "kind") from None
+    if content["kind"] == "graph" and isinstance(physics := content.get("physics", {}), dict):
+        content["physics"] = FORMER_GRAPH_PHYSICS | physics
     return files.validated(model, content, path)
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from benchmarks import creatures
-from voxelgait import load
+from voxelgait import GraphScene, load
 
 
 @pytest.fixture(params=["published", "ours"])
@@ -16,6 +16,13 @@ def program(request):
 
 def test_division_goes_on_to_the_limit(program):
     assert list(program("division").simulation().sample([0, 30], ["nodes"])["nodes"]) == [1, 64]
+
+
+def test_a_crowd_of_nodes_that_are_all_joined_stays_stable():
+    crowd = GraphScene(genes="GDIVIDE SETP 0 1", node_limit=130)
+    simulation = crowd.simulation()
+    simulation.advance_to(16)
+    assert simulation.creature.size == 130 and abs(simulation.creature.velocity).max() < 5
 
 
 def test_the_rod_stops_by_itself_and_is_long(program):
@@ -34,7 +41,8 @@ def test_the_tetrad_differentiates_homes_and_heals(program):
     scene = program("tetrad")
     runs = creatures.tetrad(scene)
     assert runs["is a tetrahedron with one differentiated node at 80 s"] >= 18
-    assert runs["comes within 2 m of a goal 10 m away by 300 s"] >= 15
+    assert runs["stands, with a node more than 0.5 m off the floor, at 80 s"] >= 16
+    assert runs["comes within 2 m of a goal 10 m away by 300 s"] >= 16
     assert runs["loses an ordinary node: the tetrahedron is back in 80 s"] >= 18
     assert runs["loses the differentiated node: there is a new one in 80 s"] >= 18
     if scene.source.format != "genes":

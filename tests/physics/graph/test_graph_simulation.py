@@ -54,7 +54,8 @@ def test_a_node_falls_against_drag_and_rests_on_the_floor():
 
 
 def test_an_edge_is_a_damped_spring_whose_length_the_genes_set():
-    scene = drawn([(0, 0, 5), (1, 0, 5)], [(1, 2)], "ELENGTH SETP 0 0.25", physics={"gravity": 0, "drag": 0})
+    physics = {"gravity": 0, "drag": 0, "stiffness": 50, "damping": 2}
+    scene = drawn([(0, 0, 5), (1, 0, 5)], [(1, 2)], "ELENGTH SETP 0 0.25", physics=physics)
     times, decay = np.linspace(0, 2, 21), 2
     turn = math.sqrt(2 * 50 - decay**2)
     expected = 1.5 - 0.5 * np.exp(-decay * times) * (
@@ -68,7 +69,7 @@ def test_an_edge_is_a_damped_spring_whose_length_the_genes_set():
 @pytest.mark.parametrize(("extra", "slides"), [(0, True), (0.2, False)])
 def test_static_friction_holds_what_sliding_friction_cannot(extra, slides):
     """The spring pulls with 5.5 N, between 0.5 and 0.7 times a node's weight."""
-    scene = drawn([(0, 0, 0), (1.11, 0, 0)], [(1, 2)], f"DIFFRIC SETP 0 {extra}")
+    scene = drawn([(0, 0, 0), (1.11, 0, 0)], [(1, 2)], f"DIFFRIC SETP 0 {extra}", physics={"stiffness": 50})
     assert (at(scene, 1).read(["node.1.x"])["node.1.x"] > 0) == slides
 
 

@@ -47,11 +47,11 @@ class Constant(Model):
 
 
 class Physics(Model):
-    """Gaits are sensitive to these: the published programs behave as described only at the defaults."""
+    """Gaits are sensitive to these: the defaults are those at which the published programs work."""
 
     gravity: float = parameter(9.81, "m/s²", "Downward acceleration.", ge=0, le=1e3)
-    stiffness: float = parameter(50.0, "N/m", "Of an edge. A node weighs 1 kg.", gt=0, le=1e5)
-    damping: float = parameter(2.0, "N·s/m", "Of an edge.", ge=0, le=1e3)
+    stiffness: float = parameter(100.0, "N/m", "Of an edge. A node weighs 1 kg.", gt=0, le=1e5)
+    damping: float = parameter(10.0, "N·s/m", "Of an edge.", ge=0, le=1e3)
     repulsion: float = parameter(50.0, "N/m", "Between unjoined nodes that come too close.", ge=0, le=1e4)
     drag: float = parameter(0.1, "1/s", "Slows all motion at this rate.", ge=0, le=100)
 

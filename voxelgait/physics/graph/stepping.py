@@ -23,8 +23,8 @@ from voxelgait.physics.graph.scene import NODE_RADIUS
 from voxelgait.physics.jit import inlined, kernel, routine
 from voxelgait.physics.spatial import dot, norm
 
-SUBSTEPS = 5
-SUBSTEP = STEP / SUBSTEPS
+FEWEST_SUBSTEPS, MOST_SUBSTEPS = 5, 32
+MOST_DAMPING = 1.8  # a mode's rate of decay times the substep; it is unstable from 2
 AT_REST = 0.001  # m/s
 TOO_FAST = 1e4  # m/s; no stable run comes near it
 PULL_STIFFNESS = 20.0  # N/m for each node of the body
@@ -66,6 +66,7 @@ def scratch_for(capacity: int) -> Scratch:
 def live(creature: Creature, code: Code, laws: Laws, scratch: Scratch, steps: int) -> bool:
     """Take so many steps. False if the motion became unstable."""
     edges = _list_edges(creature, scratch.degrees)
+    substeps = _count_substeps(creature, laws, scratch.degrees)
     for _ in range(steps):
         size = creature.tally[COUNT]
         for node in range(size):
@@ -81,10 +82,11 @@ def live(creature: Creature, code: Code, laws: Laws, scratch: Scratch, steps: in
                 divide(creature, node, request)
         if creature.tally[COUNT] > size:
             edges = _list_edges(creature, scratch.degrees)
+            substeps = _count_substeps(creature, laws, scratch.degrees)
         _repel(creature, laws, scratch.steady_forces, scratch.near)
-        for _ in range(SUBSTEPS):
+        for _ in range(substeps):
             _load(creature, laws, scratch, edges)
-            if not _move(creature, scratch.forces):
+            if not _move(creature, scratch.forces, STEP / substeps):
                 return False
         creature.tally[STEPS] += 1
     return True
@@ -103,6 +105,15 @@ def _list_edges(creature: Creature, degrees: Array) -> Array:
                 degrees[b] += 1
                 count += 1
     return edges
+
+
+@inlined
+def _count_substeps(creature: Creature, laws: Laws, degrees: Array) -> int:
+    """Where n nodes are all joined, their swelling is damped n times as hard as by one damper."""
+    crowd = 1
+    for node in range(creature.tally[COUNT]):
+        crowd = max(crowd, degrees[node] + 1)
+    return min(max(math.ceil(laws.damping * crowd * STEP / MOST_DAMPING), FEWEST_SUBSTEPS), MOST_SUBSTEPS)
 
 
 @inlined
@@ -189,16 +200,16 @@ def _load(creature: Creature, laws: Laws, scratch: Scratch, edges: Array) -> Non
 
 
 @inlined
-def _move(creature: Creature, forces: Array) -> bool:
+def _move(creature: Creature, forces: Array, substep: float) -> bool:
     """Semi-implicit Euler for unit masses, with the floor's impulse and Coulomb friction."""
     for node in range(creature.tally[COUNT]):
         position, velocity = creature.position[node], creature.velocity[node]
         resting = velocity[0] ** 2 + velocity[1] ** 2 < AT_REST**2
         for axis in range(3):
-            velocity[axis] += SUBSTEP * forces[node, axis]
+            velocity[axis] += substep * forces[node, axis]
             if not abs(velocity[axis]) < TOO_FAST:
                 return False
-        impulse = (NODE_RADIUS - position[2]) / SUBSTEP - velocity[2]
+        impulse = (NODE_RADIUS - position[2]) / substep - velocity[2]
         if impulse > 0:
             creature.ground[node] = True
             velocity[2] += impulse
@@ -208,5 +219,5 @@ def _move(creature: Creature, forces: Array) -> bool:
             velocity[0] *= kept
             velocity[1] *= kept
         for axis in range(3):
-            position[axis] += SUBSTEP * velocity[axis]
+            position[axis] += substep * velocity[axis]
     return True

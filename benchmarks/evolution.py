@@ -19,7 +19,7 @@ from voxelgait.optimize.gaits.variation import draw_trials
 from voxelgait.optimize.scoring import Scorer
 from voxelgait.optimize.settings import Settings, Variation
 from voxelgait.optimize.workers import Workers
-from voxelgait.physics.voxel.engine.copy import Copy
+from voxelgait.physics.voxel.mechanics import Mechanics
 
 SEEDS = (1, 2, 3)
 # The phases of the best gaits that we made without a search, all at duty 0.5.
@@ -91,7 +91,7 @@ def speed(folder, engine):
 
 def engine_seconds(engine, gait, folder):
     """To be fair to it, its corner blocks are as soft as those we step, and it looks for no collisions."""
-    stepped = float(Copy(gait).mechanics.modulus.max())
+    stepped = float(Mechanics(gait).modulus.max())
     changes = {"materials.corner.rigid": False, "materials.corner.modulus": stepped}
     changes |= {"world.self_collision": False, "duration": 3 * gait.cycle()}
     vg.save(gait.replace(changes), folder / "worm.vxa", dialect="evosoro-water")

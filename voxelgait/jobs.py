@@ -1,9 +1,12 @@
-"""Progress and cancellation of long jobs, and the cores that they may use."""
+"""Progress and cancellation of long jobs, and the cores and the memory that they may use."""
 
 import os
+import sys
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 
 from voxelgait.errors import Cancelled
 
@@ -57,3 +60,17 @@ class Progress:
 def usable_cores() -> int:
     """Under Slurm or taskset, fewer than the machine has."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def usable_memory() -> float:
+    """The bytes that this process can still get: what is free, within its own limit and its container's."""
+    import psutil
+
+    limits = [psutil.virtual_memory().available + psutil.swap_memory().free]
+    if sys.platform == "linux":
+        process = psutil.Process()
+        if (cap := process.rlimit(psutil.RLIMIT_AS)[0]) != psutil.RLIM_INFINITY:
+            limits.append(cap - process.memory_info().vms)
+        with suppress(OSError, ValueError):  # no container, or no limit
+            limits.append(int(Path("/sys/fs/cgroup/memory.max").read_text()) - process.memory_info().rss)
+    return float(max(min(limits), 0))

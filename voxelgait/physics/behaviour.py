@@ -34,5 +34,9 @@ class Behaviour(ABC, Generic[S]):
     def remarks(self) -> list[Remark]:
         return []
 
+    def faults(self) -> list[Remark]:
+        """A kind overrides this if its other remarks are slow to find."""
+        return [remark for remark in self.scene.remarks() if remark.blocks_run]
+
     def time_step(self) -> float | None:
         return None

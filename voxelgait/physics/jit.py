@@ -8,9 +8,12 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from numba import njit
+from numba.core import types
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.ccallback import CFunc
 
 F = TypeVar("F", bound=Callable[..., Any])
+_COMPILED = b"physics.jit", b"numba", b"@stage"  # a source that holds none of these is plain Python
 
 
 def kernel(function: F, **options: bool) -> F:
@@ -24,6 +27,16 @@ def kernel(function: F, **options: bool) -> F:
 def sealed_kernel(function: F) -> F:
     """A kernel that counts no references, so it cannot allocate. It is quicker to compile and to run."""
     return kernel(function, _nrt=False)
+
+
+def by_address(function: Callable[..., None], arguments: tuple[Any, ...]) -> Any:
+    """Compile a sealed kernel for these types, to be called as a C function at its `address`."""
+    options = {"error_model": "numpy", "_nrt": False}
+    compiled = CFunc(function, (arguments, types.none), {}, options)
+    with suppress(RuntimeError):  # no folder can be written
+        compiled._cache = _KernelCache(function)
+    compiled.compile()
+    return compiled
 
 
 def sealed(function: F) -> F:
@@ -76,4 +89,4 @@ class _FileForEachKey:
 @cache
 def _digest(folder: Path) -> str:
     sources = (path.read_bytes() for path in sorted(folder.glob("*.py")))
-    return hashlib.sha256(b"".join(s for s in sources if b"physics.jit" in s or b"numba" in s)).hexdigest()
+    return hashlib.sha256(b"".join(s for s in sources if any(map(s.count, _COMPILED)))).hexdigest()

@@ -13,7 +13,7 @@ def record(reals: str, whole: str = "", **vectors: int) -> np.dtype:
     return np.dtype([*numbers, *((name, "f8", size) for name, size in vectors.items())])
 
 
-def fill(target: Record, **fields: object) -> None:
+def fill(target: Record, /, **fields: object) -> None:
     """Sets fields of one record, or of a whole array of them."""
     for name, value in fields.items():
         target[name] = value

@@ -130,6 +130,10 @@ class Scene(Model):
         """What to know before a run."""
         return self._behaviour().remarks() if self.behaviour else []
 
+    def faults(self) -> list[Remark]:
+        """Only the remarks that block a run."""
+        return self._behaviour().faults() if self.behaviour else [r for r in self.remarks() if r.blocks_run]
+
     def actuators(self) -> dict[str, str]:
         """What a motor neuron can drive, as key and label."""
         return {}

@@ -129,7 +129,7 @@ class Simulation(ABC, Generic[S]):
 
     def apply(self, scene: S) -> bool:
         """Go on with a changed scene. False, and nothing changes, if it needs a restart."""
-        if type(scene) is not type(self.scene) or any(r.blocks_run for r in scene.remarks()):
+        if type(scene) is not type(self.scene) or scene.faults():
             return False
         if not self._apply(scene):
             return False
@@ -228,7 +228,7 @@ def _well_formed(given: object) -> Input:
 
 
 def require_runnable(scene: Scene) -> None:
-    if faults := [remark.text for remark in scene.remarks() if remark.blocks_run]:
+    if faults := [remark.text for remark in scene.faults()]:
         raise SceneError("\n".join(faults))
 
 

@@ -7,6 +7,7 @@ from voxelgait.physics.jit import inlined
 
 Vec = tuple[float, float, float]
 Quat = tuple[float, float, float, float]  # x, y, z, w
+Axes = tuple[Vec, Vec, Vec]
 
 
 @inlined
@@ -102,9 +103,41 @@ def inverse(q: Quat) -> Quat:
 @inlined
 def compose(p: Quat, q: Quat) -> Quat:
     """The rotation q, then p."""
-    a, b = (p[0], p[1], p[2]), (q[0], q[1], q[2])
-    x, y, z = along(along(cross(a, b), a, q[3]), b, p[3])
-    return x, y, z, p[3] * q[3] - dot(a, b)
+    return (
+        p[1] * q[2] - p[2] * q[1] + p[0] * q[3] + q[0] * p[3],
+        p[2] * q[0] - p[0] * q[2] + p[1] * q[3] + q[1] * p[3],
+        p[0] * q[1] - p[1] * q[0] + p[2] * q[3] + q[2] * p[3],
+        p[3] * q[3] - (p[0] * q[0] + p[1] * q[1] + p[2] * q[2]),
+    )
+
+
+@inlined
+def axes_of(q: Quat) -> Axes:
+    """Where a unit quaternion takes x, y and z."""
+    x, y, z, w = q
+    x2, y2, z2 = x + x, y + y, z + z
+    wx, wy, wz = w * x2, w * y2, w * z2
+    not_xx = 1.0 - x * x2
+    return (
+        (1.0 - y * y2 - z * z2, x * y2 + wz, x * z2 - wy),
+        (x * y2 - wz, not_xx - z * z2, y * z2 + wx),
+        (x * z2 + wy, y * z2 - wx, not_xx - y * y2),
+    )
+
+
+@inlined
+def to_world(axes: Axes, a: Vec) -> Vec:
+    x, y, z = axes
+    return (
+        x[0] * a[0] + y[0] * a[1] + z[0] * a[2],
+        x[1] * a[0] + y[1] * a[1] + z[1] * a[2],
+        x[2] * a[0] + y[2] * a[1] + z[2] * a[2],
+    )
+
+
+@inlined
+def to_local(axes: Axes, a: Vec) -> Vec:
+    return dot(axes[0], a), dot(axes[1], a), dot(axes[2], a)
 
 
 @inlined

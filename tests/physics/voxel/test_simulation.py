@@ -101,7 +101,7 @@ def test_the_lists_of_pairs_miss_no_contact(block):
     scene = block((1, 1, 1), World()).replace({"voxels": Voxels(cells, "rubber")})
     usual, eager = scene.simulation(), scene.simulation()
     for step in range(1, 1200):
-        lists = eager._engine.machine.pairs.lists
+        lists = eager._engine.parts.contacts.lists
         lists["due_at"] = 0
         eager.advance_to(step * eager.step)
     usual.advance_to(eager.time)

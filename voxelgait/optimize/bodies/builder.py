@@ -10,8 +10,9 @@ from voxelgait.optimize.bodies.encodings import ENCODINGS
 from voxelgait.optimize.settings import BodySettings
 from voxelgait.physics.frame import Array
 from voxelgait.physics.voxel.scene import VoxelScene
-from voxelgait.physics.voxel.voxels import LABELS, Labels, Voxels
+from voxelgait.physics.voxel.voxels import Labels, Voxels
 
+_OF_ROBOT = ("material", "channel", "module")
 Ingredient = tuple[str, str, str]  # material, channel and module
 MOST_CELLS = 64**3
 DRAWN_BIAS = 0.5  # a field must pass this to add a voxel to the drawn body, or to take one away
@@ -62,7 +63,7 @@ class Builder:
             return None
         if not all(region.contains(cells).any() for region in self._scene.regions.values()):
             return None
-        labels = dict(zip(LABELS, zip(*self._ingredients, strict=True), strict=True))
+        labels = dict(zip(_OF_ROBOT, zip(*self._ingredients, strict=True), strict=True))
         columns: dict[str, Any] = {name: Labels(keys, choice) for name, keys in labels.items()}
         return Voxels(self._placed(cells), **columns, **self._layers(fields, rows, choice, shapes == "sine"))
 
@@ -136,7 +137,7 @@ def workspace(drawn: Voxels, settings: BodySettings) -> tuple[Array, tuple[int, 
 
 def fingerprint(voxels: Voxels) -> str:
     digest = hashlib.blake2b(voxels.cells.tobytes(), digest_size=8)
-    for name in LABELS:
+    for name in _OF_ROBOT:
         labels = getattr(voxels, name)
         digest.update(repr(labels.keys).encode() + labels.codes.tobytes())
     for name, values in voxels.layers.items():

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from voxelgait.physics.control.timeline import Levels
 from voxelgait.physics.frame import Array
 from voxelgait.physics.model import Key, Model, parameter
 from voxelgait.physics.scene import Scatter
@@ -20,9 +21,14 @@ class Channel(Model):
     duty: float = parameter(0.5, "", "Valve: the part of the period spent inflating.", ge=0, le=1)
     amplitude: float = parameter(0.15, "", "Sine: the peak level. Strain is level times expansion.")
     offset: float = parameter(0.0, "", "Sine: the level that it swings about.", advanced=True)
+    timeline: Levels = parameter(
+        (),
+        help="Points of time and level that take over from the repeating wave. No level hands it back.",
+        hidden=True,
+    )
 
     def level(self, cycles: ArrayLike) -> Array:
-        """At a time counted in periods: a valve's 1 or 0, or a sine's value."""
+        """Of the repeating wave, at a time counted in periods: a valve's 1 or 0, or a sine's value."""
         turn = np.asarray(cycles) - self.phase
         if self.shape == "valve":
             return (turn % 1 < self.duty).astype(float)

@@ -8,7 +8,7 @@ from voxelgait.physics.scene import Remark, Signal
 from voxelgait.physics.simulation import Simulation, require_runnable
 from voxelgait.physics.voxel import drawing
 from voxelgait.physics.voxel.mechanics import Mechanics
-from voxelgait.physics.voxel.remarks import find_remarks
+from voxelgait.physics.voxel.remarks import find_faults, find_remarks
 from voxelgait.physics.voxel.scene import VoxelScene
 
 
@@ -29,9 +29,15 @@ class VoxelBehaviour(Behaviour[VoxelScene]):
         return drawing.FIELDS
 
     def remarks(self) -> list[Remark]:
-        scene = self.scene
-        return find_remarks(scene) + scene.network.remarks(scene.signal, scene.actuators())
+        return find_remarks(self.scene) + self._network_faults()
+
+    def faults(self) -> list[Remark]:
+        return [*find_faults(self.scene), *self._network_faults()]
 
     def time_step(self) -> float:
         require_runnable(self.scene)
         return Mechanics(self.scene).step
+
+    def _network_faults(self) -> list[Remark]:
+        scene = self.scene
+        return scene.network.remarks(scene.signal, scene.actuators()) if scene.network.neurons else []

@@ -1,19 +1,17 @@
 """Frames of a voxel scene: the exposed faces of the body, and markers for what acts on it."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from voxelgait.errors import SceneError, suggest
-from voxelgait.physics.frame import Array, Boxes, Frame, Legend, Lines, Mesh, Part, Shapes, Spheres
+from voxelgait.physics.frame import Array, Boxes, Cylinders, Frame, Legend, Lines, Mesh, Part, Shapes, Spheres
 from voxelgait.physics.model import Vector, rgba
+from voxelgait.physics.rotations import matrices, quaternions
 from voxelgait.physics.scene import Signal
+from voxelgait.physics.voxel.scene import VoxelScene
 from voxelgait.physics.voxel.surface import Surface
+from voxelgait.physics.voxel.terrain import Terrain
 from voxelgait.physics.voxel.voxels import DIRECTIONS
-from voxelgait.physics.voxel.world import FACES
-
-if TYPE_CHECKING:
-    from voxelgait.physics.voxel.scene import VoxelScene
+from voxelgait.physics.voxel.world import FACES, Obstacle
 
 FIELDS = {
     "channel": Signal("", "The channel that drives each voxel"),
@@ -34,19 +32,23 @@ CATEGORIES = {
 # A voxel's face has the pick id 6 * row + face. Markers count on from here.
 FIRST_MARKER = 2**30
 UNDEFINED, OBSTACLE, HELD, LOADED, PROBE = "#ff00ff", "#8a93a0b0", "#3fb95060", "#a371f760", "#f85149"
+GROUND, WATER = "#9a9486", "#3b8fd940"
+_GROUND_AROUND = 10  # voxels of level ground that are drawn past the terrain and the robot
 
 
 class Picture:
     """What all frames of one scene share."""
 
-    def __init__(self, scene: "VoxelScene", surface: Surface | None = None) -> None:
+    def __init__(self, scene: VoxelScene, surface: Surface | None = None) -> None:
         self.scene = scene
-        self.surface = surface or Surface(scene.voxels.cells, scene.voxels.neighbours)
+        self.surface = surface or Surface(
+            scene.voxels.cells, scene.voxels.joined, bodies=scene.voxels.body.codes
+        )
         material = scene.voxels.material
         colours = [scene.materials[k].colour if k in scene.materials else UNDEFINED for k in material.keys]
         self._colours = _colours(*colours)[material.codes[self.surface.rows]]
         self._ids = (6 * self.surface.rows + self.surface.sides).astype(np.int32)
-        self._markers = tuple(_markers(scene))
+        self._markers = (*_markers(scene), *_water(scene))
 
     def at_rest(self, field: str = "") -> Frame:
         scene = self.scene
@@ -99,7 +101,7 @@ class Picture:
             (body, *self._markers),
             time,
             focus=Vector(*centre.tolist()),
-            floor=scene.world.floor,
+            floor=scene.world.flat_floor,
             up=Vector(float(np.sin(scene.world.slope)), 0.0, float(np.cos(scene.world.slope))),
             spacing=scene.voxel_size,
             legend=legend,
@@ -107,11 +109,13 @@ class Picture:
         )
 
 
-def part(scene: "VoxelScene", pick_id: int) -> Part | None:
+def part(scene: VoxelScene, pick_id: int) -> Part | None:
     if pick_id >= FIRST_MARKER:
         paths = _marker_paths(scene)[pick_id - FIRST_MARKER :]
         if not paths:
             return None
+        if paths[0] == "world.terrain":
+            return Part("Terrain", paths[0])
         key = paths[0].rpartition(".")[2]
         own = tuple(name for name in scene.signals() if name == key or name.split(".")[1:-1] == [key])
         return Part(scene.get(paths[0]).name or key, paths[0], own)
@@ -120,27 +124,27 @@ def part(scene: "VoxelScene", pick_id: int) -> Part | None:
     x, y, z = scene.voxels.cells[row]
     module, material = scene.voxels.module[row], scene.voxels.material[row]
     path = f"modules.{module}" if module else f"materials.{material}" if material in scene.materials else ""
+    if (body := scene.voxels.body[row]) and not module:
+        path = f"bodies.{body}"
     signals = tuple(f"voxel.{x}_{y}_{z}.{name}" for name in ("x", "y", "z", "strain", "stress", "touch"))
     return Part(f"Voxel ({x}, {y}, {z})", path, signals)
 
 
-def _marker_paths(scene: "VoxelScene") -> list[str]:
-    return [
+def _marker_paths(scene: VoxelScene) -> list[str]:
+    paths = [
         f"{table}.{key}" for table in ("world.obstacles", "regions", "probes") for key in scene.get(table)
     ]
+    return paths + ["world.terrain"] * (scene.world.terrain is not None)
 
 
-def _markers(scene: "VoxelScene") -> list[Shapes]:
+def _markers(scene: VoxelScene) -> list[Shapes]:
     edge, markers = scene.voxel_size, list[Shapes]()
     for number, path in enumerate(_marker_paths(scene)):
         thing, ids = scene.get(path), np.array([FIRST_MARKER + number], np.int32)
-        if path.startswith("world"):
-            centre, size, colours = np.array([thing.centre]), np.abs([thing.size]), _colours(OBSTACLE)
-            markers.append(
-                Boxes(centres=centre, sizes=size, colours=colours, ids=ids)
-                if thing.shape == "box"
-                else Spheres(centres=centre, radii=size[:, 0] / 2, colours=colours, ids=ids)
-            )
+        if isinstance(thing, Obstacle):
+            markers.append(_obstacle(thing, ids))
+        elif isinstance(thing, Terrain):
+            markers.append(_terrain(scene, thing, ids))
         elif path.startswith("regions"):
             cells = scene.voxels.cells[thing.contains(scene.voxels.cells)]
             low, high = (cells.min(0), cells.max(0) + 1) if len(cells) else np.array([thing.low, thing.high])
@@ -179,6 +183,49 @@ def _markers(scene: "VoxelScene") -> list[Shapes]:
                 )
             markers.append(_arrow(start, start + edge * way, PROBE, ids))
     return markers
+
+
+def _obstacle(obstacle: Obstacle, ids: Array) -> Shapes:
+    centre, half, colours = np.array([obstacle.centre]), np.array([obstacle.half]), _colours(OBSTACLE)
+    if obstacle.shape == "box":
+        return Boxes(centres=centre, sizes=2 * half, rotations=obstacle.axes[None], colours=colours, ids=ids)
+    if obstacle.shape == "sphere":
+        return Spheres(centres=centre, radii=half[:, 0], colours=colours, ids=ids)
+    along = obstacle.axes[:, 2] * obstacle.half[2]
+    return Cylinders(starts=centre - along, ends=centre + along, radii=half[:, 0], colours=colours, ids=ids)
+
+
+def _terrain(scene: VoxelScene, terrain: Terrain, ids: Array) -> Mesh:
+    """With enough level ground around it to carry all voxels."""
+    xs, ys, heights = terrain.field().extended(0)
+    low, high = scene.voxels.bounds()
+    for axis, line in enumerate((xs, ys)):
+        line[0] = min(line[0], (low[axis] - _GROUND_AROUND) * scene.voxel_size)
+        line[-1] = max(line[-1], (high[axis] + _GROUND_AROUND) * scene.voxel_size)
+    xs[-1] = max(xs[-1], xs[-2] + _GROUND_AROUND * scene.voxel_size)
+    vertices = np.stack([*np.meshgrid(xs, ys, indexing="ij"), heights], -1).reshape(-1, 3).astype(np.float32)
+    number = np.arange(heights.size, dtype=np.int32).reshape(heights.shape)
+    corners = np.stack([number[:-1, :-1], number[1:, :-1], number[1:, 1:], number[:-1, 1:]], -1).reshape(
+        -1, 4
+    )
+    faces = np.concatenate([corners[:, [0, 1, 2]], corners[:, [0, 2, 3]]])
+    count = len(faces)
+    return Mesh(
+        vertices=vertices, faces=faces, colours=_colours(GROUND).repeat(count, 0), ids=ids.repeat(count)
+    )
+
+
+def _water(scene: VoxelScene) -> list[Shapes]:
+    """A patch of the fluid's surface, if it has one."""
+    world, edge = scene.world, scene.voxel_size
+    if world.fluid_level is None or not (world.fluid_density or world.fluid_drag):
+        return []
+    low, high = scene.voxels.bounds()
+    x, y, _ = (low + high) / 2 * edge
+    z = (world.fluid_level - x * np.sin(world.slope)) / np.cos(world.slope)
+    size = (high - low + 2 * _GROUND_AROUND) * edge * (1, 1, 1e-3)
+    level = matrices(quaternions([(0, world.slope, 0)]))
+    return [Boxes(centres=np.array([(x, y, z)]), sizes=size[None], rotations=level, colours=_colours(WATER))]
 
 
 def _arrow(start: Array, end: Array, colour: str, ids: Array) -> Lines:

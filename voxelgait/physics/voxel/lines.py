@@ -1,13 +1,11 @@
 """Which line drives each voxel. A sine channel is one line; a valve has one for each module that it feeds."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from voxelgait.physics.frame import Array
-
-if TYPE_CHECKING:
-    from voxelgait.physics.voxel.scene import VoxelScene
+from voxelgait.physics.voxel.scene import VoxelScene
 
 
 class Lines(NamedTuple):
@@ -18,17 +16,17 @@ class Lines(NamedTuple):
         return [index for index, name in enumerate(self.names) if name[0] == channel]
 
 
-def lines_of(scene: "VoxelScene") -> Lines:
-    wiring, modules = scene.wiring(), scene.voxels.module
+def lines_of(scene: VoxelScene) -> Lines:
+    channels, modules = scene.channel_numbers(), scene.voxels.module
+    fed = np.zeros((len(scene.gait.channels) + 1, len(modules.keys)), bool)
+    fed[channels, modules.codes] = True
+    numbers = np.full(fed.shape, -1, np.int32)
     names: list[tuple[str, str]] = []
-    of_voxel = np.full(len(scene.voxels), -1, np.int32)
-    for key, channel in scene.gait.channels.items():
-        rows = np.flatnonzero(wiring.mask(key))
-        if channel.shape == "valve" and len(rows):
-            codes, numbers = np.unique(modules.codes[rows], return_inverse=True)
-            of_voxel[rows] = len(names) + numbers
+    for index, (key, channel) in enumerate(scene.gait.channels.items()):
+        numbers[index] = len(names)
+        if channel.shape == "valve" and len(codes := np.flatnonzero(fed[index])):
+            numbers[index, codes] += np.arange(len(codes), dtype=np.int32)
             names += [(key, modules.keys[code]) for code in codes]
         else:
-            of_voxel[rows] = len(names)
             names.append((key, ""))
-    return Lines(tuple(names), of_voxel)
+    return Lines(tuple(names), numbers[channels, modules.codes])

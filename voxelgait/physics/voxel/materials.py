@@ -5,7 +5,7 @@ from typing import Self
 
 from pydantic import model_validator
 
-from voxelgait.physics.model import Colour, Key, Model, parameter
+from voxelgait.physics.model import Colour, Key, Model, Vector, parameter
 
 
 class Material(Model):
@@ -18,6 +18,9 @@ class Material(Model):
     static_friction: float = parameter(1.0, "", "The grip of a voxel at rest.", ge=0, le=1e6)
     sliding_friction: float = parameter(0.8, "", "The drag of a voxel that slides.", ge=0, le=1e6)
     expansion: float = parameter(0.0, "", "Strain for each unit of its channel's level; 0 is passive.")
+    expansion_axes: Vector = parameter(
+        Vector(1, 1, 1), "", "Factors on the expansion along the voxel's own x, y and z.", advanced=True
+    )
     channel: Key | None = parameter(
         None, help="Drives the voxels that have no module or channel of their own.", refers_to="gait.channels"
     )

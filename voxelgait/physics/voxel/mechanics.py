@@ -1,17 +1,18 @@
 """A voxel scene as masses, springs and dampers in SI units, and the time step that they allow."""
 
 import math
+from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from voxelgait.errors import SceneError
+from voxelgait.physics.control.gait import Channel
 from voxelgait.physics.frame import Array
 from voxelgait.physics.voxel.materials import Material
-
-if TYPE_CHECKING:
-    from voxelgait.physics.voxel.scene import VoxelScene
+from voxelgait.physics.voxel.pneumatics import Module, Pneumatics
+from voxelgait.physics.voxel.scene import VoxelScene
 
 _SAFETY = 0.8
 # Chosen steps divide this, so that the usual samples fall on steps.
@@ -28,20 +29,25 @@ _RIGID_CONTRAST, _RIGID_ALONE = 10, 1e7
 
 
 class Bonds(NamedTuple):
-    """The bonds along one axis. Bending follows from `spring`, as for a beam of square section."""
+    """Across some faces of each voxel, as (faces, voxels). Where there is no bond, all numbers are 0.
 
-    near: Array  # rows
-    far: Array
+    Bending follows from `spring`, as for a beam of square section.
+    """
+
+    far: Array  # rows, or -1
     spring: Array  # N/m
-    poisson: Array
     damper: Array  # N·s/m, as felt at each end
     far_damper: Array
 
 
-class Mechanics:
-    """`broken` is (n, 3): the bonds towards +x, +y and +z that have let go."""
+AHEAD, ALL_FACES = slice(1, None, 2), slice(None)
 
-    def __init__(self, scene: "VoxelScene", broken: Array | None = None) -> None:
+
+class Mechanics:
+    """Arrays are by the scene's rows."""
+
+    def __init__(self, scene: VoxelScene, softened: bool | None = None) -> None:
+        """Rigid materials are `softened` unless the solver relaxes, which scales masses instead."""
         self.scene, self.edge = scene, scene.voxel_size
         voxels = scene.voxels
         self.materials = [scene.materials[key] for key in voxels.material.keys]
@@ -49,48 +55,59 @@ class Mechanics:
         self.fixed = np.zeros((len(voxels), 6), bool)
         for key, rows in self.regions.items():
             self.fixed[rows] |= scene.regions[key].fixed.flags()
-        self.joined = voxels.neighbours if broken is None else _without(voxels.neighbours, broken)
-        self.bonded = self.joined
-        clamped: Array = np.all(self.fixed, axis=1)
-        if scene.quirks.no_bonds_between_fixed and clamped.any():
-            self.bonded = _without(self.joined, clamped[:, None] & clamped[self.joined[:, 1::2]])
+        self.holds = any(
+            len(rows) and any(scene.regions[key].fixed.flags()) for key, rows in self.regions.items()
+        )
+        self.bonded = voxels.joined
+        if scene.quirks.no_bonds_between_fixed and self.holds:
+            clamped: Array = np.all(self.fixed, axis=1)
+            self.bonded = np.where(clamped[:, None] & clamped[self.bonded], -1, self.bonded)
 
         self.mass = self.each("density") * self.edge**3
         for key, module in scene.modules.items():
             if module.mass and (own := voxels.module.mask(key)).any():
                 self.mass[own] *= module.mass / self.mass[own].sum()
-        moduli = np.array([self._modulus(material) for material in self.materials])[voxels.material.codes]
-        self.contact_modulus = voxels.layer("modulus", moduli)
+        for key, rows in self.regions.items():
+            self.mass[rows] += scene.regions[key].mass / max(len(rows), 1)
+
+        true = [material.initial_modulus for material in self.materials]
+        soft = [simulated_modulus(material, self.materials) for material in self.materials]
+        self._scales_masses = scene.solver.relax and not softened and soft != true
+        moduli = np.array(true if self._scales_masses else soft).take(voxels.material.codes)
+        self.contact_modulus = voxels.layer("modulus", moduli) if "modulus" in voxels.layers else moduli
         self.modulus = moduli if scene.quirks.modulus_layer_only_in_contacts else self.contact_modulus
+        self.inertia = self.mass  # what it moves with
+        if self._scales_masses:
+            self.inertia = self.mass * np.maximum(self.step / (_SAFETY * self.stable_steps()), 1) ** 2
 
     def each(self, name: str) -> Array:
         """For each voxel, a value of its material."""
         values = np.array([getattr(material, name) for material in self.materials], float)
-        return values[self.scene.voxels.material.codes]
+        return values.take(self.scene.voxels.material.codes, 0)
 
     def critical_damping(self) -> Array:
-        return 2 * np.sqrt(self.mass * self.modulus * self.edge)
+        return 2 * np.sqrt(self.inertia * self.modulus * self.edge)
 
-    def bonds(self, axis: int) -> Bonds:
-        near = np.flatnonzero(self.bonded[:, 2 * axis + 1] >= 0)
-        far = self.bonded[near, 2 * axis + 1]
-        spring = _in_series(self.modulus, near, far) * self.edge
-        poisson = _in_series(self.each("poisson"), near, far)
+    def bonds(self, faces: slice) -> Bonds:
+        far = self.bonded.T[faces].astype(np.intp, order="C")
+        length = np.where(far >= 0, self.edge, 0.0)
+        spring = in_series(self.modulus, far) * length
         if ratios := self.scene.quirks.damping_ratios:
-            dampers = [ratios.bond * np.sqrt(spring * self.mass[end]) for end in (near, far)]
+            dampers = [ratios.bond * np.sqrt(spring * mass) for mass in (self.inertia, self.inertia[far])]
             if not self.scene.quirks.unbalanced_bonds:
                 dampers = [np.minimum(*dampers)] * 2
         elif self.scene.solver.relax:  # only enough to calm the shortest waves
-            dampers = [0.02 * np.sqrt(spring * np.minimum(self.mass[near], self.mass[far]))] * 2
+            dampers = [0.02 * np.sqrt(spring * np.minimum(self.inertia, self.inertia[far]))] * 2
         else:
-            dampers = [_in_series(self.each("viscosity"), near, far) * self.edge] * 2
-        return Bonds(near, far, spring, poisson, dampers[0], dampers[1])
+            dampers = [in_series(self.each("viscosity"), far) * length] * 2
+        return Bonds(far, spring, dampers[0], dampers[1])
 
-    def coupling(self, bonds: Bonds) -> Array:
+    def coupling(self, far: Array) -> Array:
         """Hooke's law in three dimensions has this factor on Young's modulus."""
         poisson = self.each("poisson")
-        constrained = self.modulus / ((1 - 2 * poisson) * (1 + poisson))
-        return _in_series(constrained, bonds.near, bonds.far) * self.edge / bonds.spring
+        return in_series(self.modulus / ((1 - 2 * poisson) * (1 + poisson)), far) / in_series(
+            self.modulus, far
+        )
 
     @cached_property
     def step(self) -> float:
@@ -104,6 +121,8 @@ class Mechanics:
         return step
 
     def _wanted_step(self) -> float:
+        if self._scales_masses:
+            return Mechanics(self.scene, softened=True).step
         solver, fraction = self.scene.solver, self.scene.quirks.step_fraction
         if solver.step:
             return solver.step
@@ -120,65 +139,97 @@ class Mechanics:
         double = precision == "float64" or (precision == "auto" and self.step < _FLOAT64_BELOW)
         return np.float64 if double else np.float32
 
+    @property
+    def can_split(self) -> bool:
+        """Whether violent motion may shorten the step. That must not hide a step that is set too long."""
+        solver = self.scene.solver
+        if self.scene.quirks.step_fraction:
+            return False
+        return self.step <= self.stable_steps().min() if solver.step or solver.step_scale > 1 else True
+
+    @cached_property
+    def shortest_bond(self) -> float:
+        """In voxels: the step bears bonds down to this length."""
+        return min(float(self._least_sizes.min()), _SHORT_BOND)
+
     def stable_steps(self) -> Array:
         """For each voxel, the longest step that its bonds allow."""
-        count, stiffening = len(self.mass), self.each("stiffening")
-        if self.scene.solver.poisson_coupling:
-            stiffening = stiffening + 0.5 + 0.5 * first_lame(self.each("poisson"))
-        sums, peaks, least = np.zeros((2, count)), np.zeros((2, count)), self._least_sizes()
-        for axis in range(3):
-            bonds = self.bonds(axis)
-            spring = bonds.spring * np.maximum(stiffening[bonds.near], stiffening[bonds.far])
-            shortened = np.maximum(2 * _SHORT_BOND / (least[bonds.near] + least[bonds.far]), 1) ** 2
-            for end, damper in ((bonds.near, bonds.damper), (bonds.far, bonds.far_damper)):
-                for row, value in enumerate((spring * shortened, damper * shortened)):
-                    sums[row, end] += value
-                    peaks[row, end] = np.maximum(peaks[row, end], value)
-        peaks[0] = np.where(peaks[0] > 0, peaks[0], self.modulus * self.edge)  # a loose voxel still collides
+        far, spring, damper, _ = self.bonds(ALL_FACES)
+        if self.scene.solver.poisson_coupling or any(len(material.curve) > 1 for material in self.materials):
+            stiffening = self.each("stiffening")
+            if self.scene.solver.poisson_coupling:
+                stiffening += 0.5 + 0.5 * first_lame(self.each("poisson"))
+            spring = spring * np.maximum(stiffening, stiffening[far])
+        if self.shortest_bond < _SHORT_BOND:
+            shortened = np.maximum(2 * _SHORT_BOND / (self._least_sizes + self._least_sizes[far]), 1) ** 2
+            spring, damper = spring * shortened, damper * shortened
+        stiffest = spring.max(0)
+        stiffest = np.where(stiffest, stiffest, self.modulus * self.edge)  # a loose voxel still collides
         # A bound on the largest eigenvalue of stiffness, and of damping, over mass; turning sets it.
-        square, rate = (2.25 * sums + 3 * peaks) / self.mass
-        return 4 / (rate + np.sqrt(rate**2 + 4 * square))
+        square = (2.25 * spring.sum(0) + 3 * stiffest) / self.inertia
+        rate = (2.25 * damper.sum(0) + 3 * damper.max(0)) / self.inertia
+        return stable_step(square, rate)
 
+    @cached_property
     def _least_sizes(self) -> Array:
         """The shortest relative edge that growth and its channel can give each voxel."""
-        scene, layer = self.scene, self.scene.voxels.layer
+        scene, layers = self.scene, self.scene.voxels.layers
         if scene.quirks.unbalanced_bonds:  # their lever arms never shorten
             return np.ones(len(self.mass))
-        air, channels = scene.pneumatics, scene.gait.channels
-        responses = [air, *(module.response(air) for module in scene.modules.values())]
-        valve = (
-            air.vacuum_pressure * max(response.vacuum_gain for response in responses),
-            air.inflate_pressure * max(response.inflate_gain for response in responses),
+        extremes = np.array([*map(self._extremes, scene.gait.channels.values()), (0.0, 0.0)])
+        factors = [
+            [own.expansion * pick(own.expansion_axes) for pick in (min, max)] for own in self.materials
+        ]
+        strains = extremes[:, None, :, None] * np.array(factors)[:, None]  # by channel and material
+        found = scene.channel_numbers(), scene.voxels.material.codes
+        swing = strains.min((2, 3))[found]
+        if "amplitude" in layers or "final_amplitude" in layers:
+            gain, most = scene.voxels.layer("amplitude", 1), strains.max((2, 3))[found]
+            gains = np.array([gain, scene.voxels.layer("final_amplitude", gain)])
+            swing = np.minimum(swing * gains, most * gains).min(0)
+        natural: Array | float = 1.0
+        if "initial_size" in layers or "final_size" in layers:
+            size = scene.voxels.layer("initial_size", 1)
+            natural = np.minimum(size, scene.voxels.layer("final_size", size))
+        return np.maximum(natural + np.minimum(swing, 0), max(scene.quirks.min_size, 0.1))
+
+    def _extremes(self, channel: Channel) -> tuple[float, float]:
+        """Of its level."""
+        if channel.shape == "sine":
+            levels = [channel.offset - channel.amplitude, channel.offset + channel.amplitude]
+            levels += [level for _, level in channel.timeline if level is not None]
+            return min(levels), max(levels)
+        air = self.scene.pneumatics
+        responses: list[Pneumatics | Module] = [air, *self.scene.modules.values()]
+        return (
+            air.vacuum_pressure * max(response.vacuum_gain or 0 for response in responses),
+            air.inflate_pressure * max(response.inflate_gain or 0 for response in responses),
         )
-        extremes = {
-            key: valve if own.shape == "valve" else (own.offset - own.amplitude, own.offset + own.amplitude)
-            for key, own in channels.items()
-        }
-        levels = scene.wiring().map(extremes | {"": (0.0, 0.0)}).T * self.each("expansion")
-        gain, size = layer("amplitude", 1), layer("initial_size", 1)
-        swing = np.minimum((levels * gain).min(0), (levels * layer("final_amplitude", gain)).min(0))
-        least = np.minimum(size, layer("final_size", size)) + np.minimum(swing, 0)
-        return np.clip(least, max(scene.quirks.min_size, 0.1), None)
 
     def _stiffest_bond(self) -> float:
         """The angular frequency that Voxelyze takes its step from."""
-        squares = []
-        for axis in range(3):
-            near, far, spring, *_ = bonds = self.bonds(axis)
-            if self.scene.solver.poisson_coupling:
-                spring = spring * self.coupling(bonds)
-            squares.append(float((spring / np.minimum(self.mass[near], self.mass[far])).max(initial=0)))
-        return math.sqrt(max(squares) or float((self.modulus / self.mass).max()))
+        far, spring, *_ = self.bonds(AHEAD)
+        if self.scene.solver.poisson_coupling:
+            spring = spring * self.coupling(far)
+        square = float((spring / np.minimum(self.mass, self.mass[far])).max())
+        return math.sqrt(square or float((self.modulus / self.mass).max()))
 
-    def _modulus(self, material: Material) -> float:
-        if not material.rigid:
-            return material.initial_modulus
-        enough = [
-            max(_RIGID_CONTRAST, 4 * material.density / soft.density) * soft.initial_modulus
-            for soft in self.materials
-            if not soft.rigid
-        ]
-        return min(material.initial_modulus, max(enough, default=_RIGID_ALONE))
+
+def simulated_modulus(material: Material, beside: Sequence[Material]) -> float:
+    """In a moving run, with these materials in the scene."""
+    if not material.rigid:
+        return material.initial_modulus
+    enough = [
+        max(_RIGID_CONTRAST, 4 * material.density / soft.density) * soft.initial_modulus
+        for soft in beside
+        if not soft.rigid
+    ]
+    return min(material.initial_modulus, max(enough, default=_RIGID_ALONE))
+
+
+def stable_step(square: Array, rate: Array) -> Array:
+    """Of symplectic Euler, for an oscillator with this stiffness over mass, and this damping over mass."""
+    return 4 / (rate + np.sqrt(rate * rate + 4 * square))
 
 
 def first_lame(poisson: Array) -> Array:
@@ -186,14 +237,7 @@ def first_lame(poisson: Array) -> Array:
     return poisson / ((1 - 2 * poisson) * (1 + poisson))
 
 
-def _in_series(values: Array, near: Array, far: Array) -> Array:
-    """The harmonic mean."""
-    a, b = values[near], values[far]
-    return 2 * a * b / np.maximum(a + b, 1e-300)
-
-
-def _without(neighbours: Array, cut: Array) -> Array:
-    left = neighbours.copy()
-    near, axis = np.nonzero(cut & (neighbours[:, 1::2] >= 0))
-    left[near, 2 * axis + 1] = left[neighbours[near, 2 * axis + 1], 2 * axis] = -1
-    return left
+def in_series(values: Array, far: Array) -> Array:
+    """The harmonic mean of each voxel's value and that of another."""
+    other = values.take(far)
+    return (2 * values) * other / (values + 1e-300 + other)

@@ -1,29 +1,41 @@
 """What a user should know about a voxel scene before running it."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from voxelgait.jobs import usable_memory
+from voxelgait.physics.frame import Array
 from voxelgait.physics.scene import Remark
-
-if TYPE_CHECKING:
-    from voxelgait.physics.voxel.scene import VoxelScene
+from voxelgait.physics.voxel.mechanics import simulated_modulus, stable_step
+from voxelgait.physics.voxel.scene import VoxelScene
 
 # Past this ratio of wave speeds, one material costs that many times the steps that the others need.
 COSTLY_SPEED_RATIO = 8
+_MANY_STEPS_IN_A_SECOND, _MANY_STEPS = 2e6, 1e7
+_BYTES_FOR_A_VOXEL, _FEW_VOXELS = 600, 100_000
+_SLENDER = 3  # length over thickness, from which a rigid part bends visibly once it is softened
 
 
-def find_remarks(scene: "VoxelScene") -> list[Remark]:
-    return list(_faults(scene)) or [*_loose_parts(scene), *_idle_parts(scene), *_costly_material(scene)]
+def find_remarks(scene: VoxelScene) -> list[Remark]:
+    checks = _loose_parts, _idle_parts, _costly_material, _many_steps, _softened_parts
+    return list(find_faults(scene)) or [remark for check in checks for remark in check(scene)]
 
 
-def _faults(scene: "VoxelScene") -> Iterator[Remark]:
+def find_faults(scene: VoxelScene) -> Iterator[Remark]:
+    """The remarks that block a run."""
     voxels = scene.voxels
+    if len(voxels) > _FEW_VOXELS and (need := _BYTES_FOR_A_VOXEL * len(voxels)) > (usable := usable_memory()):
+        text = (
+            f"{len(voxels):,} voxels need about {need / 1e9:.1f} GB of memory, and {usable / 1e9:.1f} GB"
+            " can be had. Resample the body with larger voxels."
+        )
+        yield Remark(text, "voxel_size", blocks_run=True)
     if not len(voxels):
         yield Remark("The scene has no voxels. Add some first.", blocks_run=True)
-    for key, count in voxels.material.counts().items():
+    for key in voxels.material.keys:
         if key not in scene.materials:
+            count = voxels.material.counts()[key]
             text = (
                 f"{count} voxels are of the material '{key}', which is not defined. Repaint them or add it."
             )
@@ -40,27 +52,26 @@ def _faults(scene: "VoxelScene") -> Iterator[Remark]:
                 yield Remark(text, f"materials.{key}.poisson", blocks_run=True)
 
 
-def _loose_parts(scene: "VoxelScene") -> Iterator[Remark]:
+def _loose_parts(scene: VoxelScene) -> Iterator[Remark]:
     voxels = scene.voxels
-    sizes = np.bincount(voxels.pieces)
-    if len(sizes) > 1:
-        loose = voxels.cells[voxels.pieces != sizes.argmax()]
+    pieces = np.where(voxels.body.mask(""), voxels.pieces, -1)  # other bodies may well be in pieces
+    sizes = np.bincount(pieces[pieces >= 0])
+    if np.count_nonzero(sizes) > 1:
+        loose = voxels.cells[(pieces >= 0) & (pieces != sizes.argmax())]
         count = "1 voxel is" if len(loose) == 1 else f"{len(loose)} voxels are"
         yield Remark(f"{count} not joined to the main body, the first at {tuple(loose[0].tolist())}.")
-    if scene.world.floor and voxels.cells[0, 2] < 0:
+    centres = (voxels.cells + 0.5) * scene.voxel_size
+    if scene.world.terrain and (centres[:, 2] < scene.world.terrain.field().height_at(centres)).any():
+        yield Remark("Some voxels start under the terrain, which will push them out.", "world.terrain")
+    if scene.world.flat_floor and voxels.cells[0, 2] < 0:
         yield Remark("Some voxels start below the floor, which will push them out.", "world.floor")
     for key, obstacle in scene.world.obstacles.items():
-        offsets = np.abs((voxels.cells + 0.5) * scene.voxel_size - obstacle.centre)
-        if obstacle.shape == "sphere":
-            inside = np.linalg.norm(offsets, axis=1) < abs(obstacle.size.x) / 2
-        else:
-            inside = (offsets < np.abs(obstacle.size) / 2).all(1)
-        if inside.any():
+        if obstacle.contains(centres).any():
             text = f"Some voxels start inside the obstacle '{obstacle.name or key}', which may trap them."
             yield Remark(text, f"world.obstacles.{key}")
 
 
-def _idle_parts(scene: "VoxelScene") -> Iterator[Remark]:
+def _idle_parts(scene: VoxelScene) -> Iterator[Remark]:
     voxels, wiring = scene.voxels, scene.wiring()
     for key, count in voxels.material.take(wiring.mask("")).counts().items():
         if scene.materials[key].expansion:
@@ -84,7 +95,7 @@ def _idle_parts(scene: "VoxelScene") -> Iterator[Remark]:
             yield Remark(text, f"regions.{key}.rotation")
 
 
-def _costly_material(scene: "VoxelScene") -> Iterator[Remark]:
+def _costly_material(scene: VoxelScene) -> Iterator[Remark]:
     used = {key: scene.materials[key] for key in scene.voxels.material.keys}
     speeds = sorted(((m.initial_modulus / m.density) ** 0.5, key) for key, m in used.items() if not m.rigid)
     if len(speeds) > 1 and (ratio := speeds[-1][0] / speeds[-2][0]) > COSTLY_SPEED_RATIO:
@@ -93,3 +104,54 @@ def _costly_material(scene: "VoxelScene") -> Iterator[Remark]:
             f"'{used[key].name or key}' forces a time step up to {ratio:.0f} times shorter. Mark it as rigid."
         )
         yield Remark(text, f"materials.{key}.rigid")
+
+
+def _many_steps(scene: VoxelScene) -> Iterator[Remark]:
+    """From each material as if it filled the body, which is quick and near enough."""
+    used = {key: scene.materials[key] for key in scene.voxels.material.keys}
+    steps = {}
+    for key, material in used.items():
+        per_mass = 16.5 / (material.density * scene.voxel_size**2)  # see Mechanics.stable_steps
+        stiffness = simulated_modulus(material, list(used.values())) * material.stiffening
+        with np.errstate(all="ignore"):
+            steps[key] = 0.8 * stable_step(
+                np.array(stiffness * per_mass), np.array(material.viscosity * per_mass)
+            )
+    key = min(steps, key=steps.__getitem__)
+    rate = 1 / max(scene.solver.step or float(steps[key]) * scene.solver.step_scale, 1e-300)
+    if rate > _MANY_STEPS_IN_A_SECOND and rate * scene.duration > _MANY_STEPS and not scene.solver.relax:
+        cause = f"Check the units of '{used[key].name or key}', which is stiff or viscous for such voxels"
+        cause = "Lengthen solver.step, or unset it" if scene.solver.step else cause
+        text = f"A simulated second takes about {round(rate / 1e6):,} million steps, which is slow. {cause}."
+        yield Remark(text, "solver.step" if scene.solver.step else f"materials.{key}")
+
+
+def _softened_parts(scene: VoxelScene) -> Iterator[Remark]:
+    voxels = scene.voxels
+    used = [scene.materials[key] for key in voxels.material.keys]
+    for key, material in zip(voxels.material.keys, used, strict=True):
+        softening = material.initial_modulus / simulated_modulus(material, used)
+        if softening < 1.1 or scene.solver.relax:
+            continue
+        own = voxels.take(voxels.material.mask(key))
+        for region in scene.regions.values():
+            if all(region.fixed.flags()[:3]):
+                own = own.take(~region.contains(own.cells))
+        bears_loads = all(other.rigid for other in used) and len(own) and len(scene.regions)
+        if bears_loads or (len(own) and _is_slender(own.cells, own.pieces)):
+            text = (
+                f"'{material.name or key}' is marked rigid, so a moving run makes it {softening:,.0f} times"
+                " softer than it is, and its parts may bend too far. Unmark it for its true stiffness."
+                " A static solution always has that."
+            )
+            yield Remark(text, f"materials.{key}.rigid")
+
+
+def _is_slender(cells: Array, pieces: Array) -> bool:
+    """Whether any piece is. Its thickness is its volume over the area of its box's largest side."""
+    order, counts = np.argsort(pieces), np.bincount(pieces)
+    starts = np.cumsum(counts) - counts
+    sides = np.sort(
+        np.maximum.reduceat(cells[order], starts) - np.minimum.reduceat(cells[order], starts) + 1.0
+    )
+    return bool((sides[:, 2] > _SLENDER * np.maximum(counts / (sides[:, 1] * sides[:, 2]), 1)).any())

@@ -1,13 +1,17 @@
 """The scene of a voxel robot."""
 
 import re
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from pydantic import Field, model_validator
 
+from voxelgait.errors import SceneError
 from voxelgait.physics.control.gait import Channel, Gait
 from voxelgait.physics.control.network import Network
+from voxelgait.physics.frame import Array
 from voxelgait.physics.model import Cell, Key, next_number, parameter
 from voxelgait.physics.scene import Bounds, Scatter, Scene, Signal
 from voxelgait.physics.voxel import varying
@@ -15,15 +19,19 @@ from voxelgait.physics.voxel.materials import Material
 from voxelgait.physics.voxel.pneumatics import Module, Pneumatics, Stamp, pneumatic_cube
 from voxelgait.physics.voxel.solver import Development, Quirks, Solver
 from voxelgait.physics.voxel.voxels import Labels, Voxels
-from voxelgait.physics.voxel.world import PointProbe, RangeSensor, Region, World
+from voxelgait.physics.voxel.world import Body, PointProbe, RangeSensor, Region, World
 
 Probe = Annotated[PointProbe | RangeSensor, Field(discriminator="type")]
 VOXEL_SIGNAL = re.compile(r"voxel\.(-?\d{1,5})_(-?\d{1,5})_(-?\d{1,5})\.(x|y|z|strain|stress|touch)")
 _MOST_STATIC_STEPS = 500_000
 _VOXEL_QUANTITIES = {"strain": ("", "Strain"), "stress": ("Pa", "Stress"), "touch": ("", "Touch (1 or 0)")}
+_SHIFTS = {axis: Signal("m", f"Displacement of the centre of mass along {axis}") for axis in "xyz"}
 _BODY_SIGNALS = {
     "heading": Signal("rad", "How far the body has turned left, seen from above"),
     "tilt": Signal("rad", "How far the body leans from upright"),
+    **{f"v{axis}": Signal("m/s", f"Velocity of the centre of mass along {axis}") for axis in "xyz"},
+}
+_ENERGIES = {
     "kinetic_energy": Signal("J", "Energy of motion"),
     "elastic_energy": Signal("J", "Energy stored in the bonds"),
     "potential_energy": Signal("J", "Work done against gravity"),
@@ -40,6 +48,7 @@ class VoxelScene(Scene):
     grid: Cell = parameter(Cell(), "voxels", "The workspace of an imported file.", hidden=True)
     materials: dict[Key, Material] = parameter({}, help="The palette.")
     modules: dict[Key, Module] = parameter({}, help="The placed modules.")
+    bodies: dict[Key, Body] = parameter({}, help="Objects and scenery. The other voxels are the robot.")
     pneumatics: Pneumatics = parameter(Pneumatics(), help="Pressures, and how modules follow them.")
     gait: Gait = parameter(Gait(), help="What drives the robot.")
     network: Network = parameter(Network(), help="Closes the loop: a motor neuron takes over its channel.")
@@ -59,12 +68,67 @@ class VoxelScene(Scene):
         for user, channel in [*wired.items(), *(("a voxel", key) for key in self.voxels.channel.keys)]:
             if channel and channel not in self.gait.channels:
                 raise ValueError(f"{user} is wired to the channel '{channel}', which the gait lacks")
-        for key in self.voxels.module.keys:
-            if key and key not in self.modules:
-                raise ValueError(f"a voxel belongs to the module '{key}', which the scene lacks")
-        if taken := self.probes.keys() & {"t", "x", "y", "z", "air", "pull", *_BODY_SIGNALS}:
+        for label, table in (("module", self.modules), ("body", self.bodies)):
+            for key in getattr(self.voxels, label).keys:
+                if key and key not in table:
+                    raise ValueError(f"a voxel belongs to the {label} '{key}', which the scene lacks")
+        if taken := self.probes.keys() & {"t", "x", "y", "z", "heading", "tilt", "air", "pull", *_ENERGIES}:
             raise ValueError(f"a probe cannot be called '{taken.pop()}': that signal exists")
         return self
+
+    @classmethod
+    def from_array(
+        cls,
+        array: ArrayLike,
+        materials: Mapping[Any, Material | Mapping[str, Any]] | Sequence[Material | Mapping[str, Any]],
+        **settings: Any,
+    ) -> Self:
+        """A scene from material numbers on a grid, indexed [x, y, z], with 0 empty.
+
+        `materials` is a list or a table by key, whose first entry is number 1, or else a table by number.
+        `settings` are other fields of the scene, such as voxel_size or gait. A channel that a material
+        names and the gait lacks is added as a sine.
+        """
+        table = materials if isinstance(materials, Mapping) else dict(enumerate(materials, 1))
+        keys = {
+            place if isinstance(key, str) else int(key): key if isinstance(key, str) else f"m{key}"
+            for place, key in enumerate(table, 1)
+        }
+        palette = dict(zip(keys.values(), table.values(), strict=True))
+        unwired = cls().replace({"gait": settings.pop("gait", Gait())})
+        named = (own.channel if isinstance(own, Material) else own.get("channel") for own in palette.values())
+        sines = {key: Channel(shape="sine") for key in named if key and key not in unwired.gait.channels}
+        body = {"voxels": Voxels.from_grid(array, keys), "grid": np.shape(array), "materials": palette}
+        return unwired.replace({"gait.channels": unwired.gait.channels | sines} | body | settings)
+
+    def to_array(self) -> Array:
+        """The material numbers of all voxels, indexed [x, y, z] from the lowest cell of the workspace."""
+        low, size = self.workspace()
+        numbers = self.material_numbers()
+        if undefined := set(self.voxels.material.keys) - numbers.keys():
+            raise SceneError(f"The material '{min(undefined)}' is not defined, so it has no number.")
+        array = np.zeros(size, int)
+        array[tuple((self.voxels.cells - low).T)] = self.voxels.material.map(numbers)
+        return array
+
+    def material_numbers(self) -> dict[str, int]:
+        """Each material's place in the palette, from 1; or its own number, if the keys are m1, m2, ...."""
+        used = self.voxels.material.keys
+        if all(re.fullmatch(r"m[1-9]\d{0,8}", key) for key in used):
+            return {key: int(key[1:]) for key in used}
+        return {key: number for number, key in enumerate(self.materials, 1)}
+
+    def add_body(self, key: str, voxels: Voxels) -> Self:
+        """With these voxels as a separate body, which touches the others but is not bonded to them."""
+        if not isinstance(voxels, Voxels):
+            raise SceneError(f"A body is made of Voxels, not of {type(voxels).__name__}.")
+        if key in self.bodies:
+            raise SceneError(f"There is a body '{key}' already.")
+        if (taken := self.voxels.find(voxels.cells) >= 0).any():
+            cell = tuple(voxels.cells[taken][0].tolist())
+            raise SceneError(f"The body '{key}' needs the cell {cell}, which is filled.")
+        placed = Voxels(voxels.cells, **(voxels.columns() | {"body": key}))
+        return self.replace({"bodies": self.bodies | {key: Body()}, "voxels": self.voxels.merged(placed)})
 
     def add_module(
         self, at: tuple[int, int, int], channel: str | None = None, stamp: Stamp | None = None
@@ -90,14 +154,14 @@ class VoxelScene(Scene):
         )
 
     def remove(self, path: str) -> Self:
-        """Also erases the voxels of a material or module, and unwires what a channel drove."""
+        """Also erases the voxels of a material, module or body, and unwires what a channel drove."""
         self.get(path)
         table, _, key = path.rpartition(".")
         changes: dict[str, Any] = {}
         if table == "network.neurons":
             return self.replace({"network": self.network.without([key])})
-        if table in ("materials", "modules"):
-            changes["voxels"] = self.voxels.take(~getattr(self.voxels, table[:-1]).mask(key))
+        if label := {"materials": "material", "modules": "module", "bodies": "body"}.get(table):
+            changes["voxels"] = self.voxels.take(~getattr(self.voxels, label).mask(key))
         elif table == "gait.channels":
             changes["voxels"] = self.voxels.painted(self.voxels.channel.mask(key), channel="")
             changes["network"] = self.network.without(actuators=[key])
@@ -109,16 +173,22 @@ class VoxelScene(Scene):
 
     def wiring(self) -> Labels:
         """Each voxel's channel: its own, or else its module's, or else its material's."""
-        voxels, keys = self.voxels, ["", *self.gait.channels]
-        codes = np.zeros(len(voxels), int)
+        return Labels(["", *self.gait.channels], self.channel_numbers() + 1)
+
+    def channel_numbers(self) -> Array:
+        """The same as places among the gait's channels, with -1 for none."""
+        voxels, places = self.voxels, {key: place for place, key in enumerate(self.gait.channels)}
+        numbers = np.full(len(voxels), -1)
         for labels, channel_of in (
             (voxels.material, {key: material.channel for key, material in self.materials.items()}),
             (voxels.module, {key: module.channel for key, module in self.modules.items()}),
-            (voxels.channel, {key: key for key in keys}),
+            (voxels.channel, {key: key for key in places}),
         ):
-            chosen = labels.map({key: keys.index(channel_of.get(key) or "") for key in labels.keys})
-            codes = np.where(chosen > 0, chosen, codes).astype(int)
-        return Labels(keys, codes)
+            chosen = [places.get(channel_of.get(key) or "", -1) for key in labels.keys]
+            if max(chosen, default=-1) >= 0:
+                own = np.array(chosen).take(labels.codes)
+                numbers = np.where(own >= 0, own, numbers)
+        return numbers
 
     def workspace(self) -> tuple[Cell, Cell]:
         """The lowest cell and the size of a box that holds both the declared grid and every voxel."""
@@ -132,7 +202,12 @@ class VoxelScene(Scene):
         for key, probe in self.probes.items():
             about = "Range to the nearest surface" if probe.type == "range" else "Outward move of a face"
             signals[key] = Signal("m", probe.name or about)
-        signals |= _BODY_SIGNALS
+        signals |= {name: _BODY_SIGNALS[name] for name in ("heading", "tilt")} | _ENERGIES
+        for key in filter(None, self.voxels.body.keys):
+            for name, own in (_SHIFTS | _BODY_SIGNALS).items():
+                signals[f"body.{key}.{name}"] = Signal(
+                    own.unit, f"{self.bodies[key].name or key}: {own.about}"
+                )
         for key, channel in self.gait.channels.items():
             signals[f"level.{key}"] = Signal("", f"What channel {key} is told to do")
             if channel.shape == "valve":
@@ -148,6 +223,13 @@ class VoxelScene(Scene):
         return signals | self.network.signals()
 
     def signal(self, name: str) -> Signal | None:
+        match name.split("."):
+            case ["x" | "y" | "z"]:
+                return _SHIFTS[name]
+            case ["vx" | "vy" | "vz"] if name not in self.probes:
+                return _BODY_SIGNALS[name]
+            case ["module", key, "x" | "y" | "z" as axis] if key and key in self.voxels.module.keys:
+                return Signal("m", f"Displacement of {self.modules[key].name or key} along {axis}")
         found = VOXEL_SIGNAL.fullmatch(name)
         if not found:
             return super().signal(name)
@@ -161,11 +243,8 @@ class VoxelScene(Scene):
         return f"{len(self.voxels):,} voxel{'' if len(self.voxels) == 1 else 's'}"
 
     def facts(self) -> dict[str, Any]:
-        numbers = {key: str(number) for number, key in enumerate(self.materials, 1)}
-        counts = self.voxels.material.counts()
-        if all(re.fullmatch(r"m\d+", key) for key in counts):  # imported: the key is the file's number
-            numbers = {key: key[1:] for key in counts}
-        per_material = {numbers.get(key, key): count for key, count in counts.items()}
+        numbers = self.material_numbers()
+        per_material = {str(numbers.get(key, key)): n for key, n in self.voxels.material.counts().items()}
         return {
             "grid": list(self.workspace()[1]),
             "voxels": len(self.voxels),
@@ -215,7 +294,11 @@ class VoxelScene(Scene):
 
     def static(self) -> Self:
         """Its weight and its regions' loads, with every channel at rest."""
-        scene = self.replace({"network": Network()} | {f"regions.{key}.ramp": 0 for key in self.regions})
+        at_once = {
+            key: own.model_copy(update={"ramp": 0, "timeline": ()}) for key, own in self.regions.items()
+        }
+        still = {key: Body(name=body.name) for key, body in self.bodies.items()}
+        scene = self.replace({"network": Network(), "regions": at_once, "bodies": still})
         for key in self.gait.channels:
             scene = scene.remove(f"gait.channels.{key}")
         solver = Solver(
@@ -230,7 +313,9 @@ class VoxelScene(Scene):
 
     def sped_up(self, factor: float) -> Self | None:
         """Shortens the period, every lag and the drag alike. Sound while the gait is slow for the body."""
-        if not self.gait.channels or self.world.fluid_drag or self.network.neurons:
+        timed = any(own.timeline for own in self.gait.channels.values())
+        timed |= any(own.timeline for own in self.regions.values())
+        if not self.gait.channels or self.world.fluid_drag or self.network.neurons or timed:
             return None
         shortened = ["gait.period", "quirks.actuation_start", "world.air_drag"]
         for owner in ("pneumatics", *(f"modules.{key}" for key in self.modules)):

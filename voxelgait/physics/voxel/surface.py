@@ -15,9 +15,10 @@ FACE_CORNERS = np.array([(0, 4, 6, 2), (1, 3, 7, 5), (0, 1, 5, 4), (2, 6, 7, 3),
 class Surface:
     """`bonded` is (n, 6): the row across each face, or -1 where the face is exposed."""
 
-    def __init__(self, cells: Array, bonded: Array, torn: bool = False) -> None:
-        """Corners are shared by position; in a `torn` body, only by voxels that are still bonded."""
+    def __init__(self, cells: Array, bonded: Array, torn: bool = False, bodies: Array | None = None) -> None:
+        """Within each of the `bodies`, corners are shared by position; once `torn`, only through bonds."""
         self._cells, self._bonded, self._torn = cells, bonded, torn
+        self._bodies = np.zeros(len(cells), np.uint16) if bodies is None else bodies
         rows, sides = np.nonzero(bonded < 0)
         self.rows, self.sides = rows.astype(np.int32), sides.astype(np.int8)
         names = self._corner_names(self.rows[:, None], FACE_CORNERS[sides])
@@ -56,7 +57,8 @@ class Surface:
         if self._torn:
             return self._joined_corners[rows, corners]
         weights = np.array([1, 2**16, 2**32])
-        return (self._cells[rows] + 2**15) @ weights + (CORNERS @ weights)[corners]
+        body = self._bodies[rows].astype(np.int64) << 48
+        return body + (self._cells[rows] + 2**15) @ weights + (CORNERS @ weights)[corners]
 
     @cached_property
     def _joined_corners(self) -> Array:

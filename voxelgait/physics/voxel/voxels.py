@@ -1,5 +1,6 @@
 """A body as a list of filled cells. Memory follows the voxels, not their bounding box."""
 
+import warnings
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, Self
@@ -15,7 +16,7 @@ MAX_COORDINATE = 30_000
 MAX_VOXELS = 256**3
 
 # Keys into the scene's tables; "" is none.
-LABELS = ("material", "channel", "module")
+LABELS = ("material", "channel", "module", "body")
 # Optional numbers for each voxel; NaN is "not set".
 LAYERS = {
     "phase": "delay of a sine channel, in cycles",
@@ -30,6 +31,7 @@ LAYERS = {
 }
 # The six faces, in the order used everywhere: -x, +x, -y, +y, -z, +z.
 DIRECTIONS = np.array([(-1, 0, 0), (1, 0, 0), (0, -1, 0), (0, 1, 0), (0, 0, -1), (0, 0, 1)], np.int32)
+_STRIDES = np.array([1, 2**16, 2**32])
 
 
 class Labels:
@@ -80,7 +82,7 @@ class Labels:
 class Voxels:
     """Immutable. Cell (i, j, k) spans i to i+1 voxel edges; z = 0 rests on the floor.
 
-    Rows are sorted by z, then y, then x. Of two entries for one cell, the later wins.
+    Rows are sorted by z, then y, then x. Of two entries for one cell, the later wins, with a warning.
     """
 
     def __init__(
@@ -89,16 +91,20 @@ class Voxels:
         material: Labels | ArrayLike = "",
         channel: Labels | ArrayLike = "",
         module: Labels | ArrayLike = "",
+        body: Labels | ArrayLike = "",
         **layers: ArrayLike,
     ) -> None:
         given = _checked_cells(cells)
         places = _places(given)
-        rows = np.argsort(places, kind="stable")
-        rows = rows[np.append(np.diff(places[rows]) > 0, True)[: len(rows)]]
+        rows = _last_of_each(places)
+        if len(rows) < len(given):
+            first = tuple(np.delete(given, rows, 0)[0].astype(int).tolist())
+            text = f"{len(given) - len(rows)} of the cells are repeated, the first at {first}."
+            warnings.warn(f"{text} Only the last entry for each is kept.", stacklevel=2)
         self._places = places[rows]
         self.cells = _frozen(given[rows].astype(np.int32))
-        self.material, self.channel, self.module = (
-            Labels.of(labels, len(given)).take(rows) for labels in (material, channel, module)
+        self.material, self.channel, self.module, self.body = (
+            Labels.of(labels, len(given)).take(rows) for labels in (material, channel, module, body)
         )
         self.layers: dict[str, Array] = {}
         for name, values in sorted(layers.items()):
@@ -163,16 +169,28 @@ class Voxels:
     @cached_property
     def neighbours(self) -> Array:
         """(n, 6) rows of the voxels across each face, or -1."""
-        strides = _places(DIRECTIONS) - _places(np.zeros((1, 3)))
-        return _frozen(np.stack([self._rows(self._places + stride) for stride in strides], 1))
+        neighbours = np.full((len(self), 6), -1, np.int32)
+        neighbours[:, 1::2] = ahead = self._rows(self._places + _STRIDES[:, None]).T
+        rows, axes = np.nonzero(ahead >= 0)
+        neighbours[ahead[rows, axes], 2 * axes] = rows
+        return _frozen(neighbours)
+
+    @cached_property
+    def joined(self) -> Array:
+        """As `neighbours`, but only within one body."""
+        if len(self.body.keys) < 2:
+            return self.neighbours
+        return _frozen(
+            np.where(self.body.codes[self.neighbours] == self.body.codes[:, None], self.neighbours, -1)
+        )
 
     @cached_property
     def pieces(self) -> Array:
         """For each voxel, the number of the connected piece that it belongs to."""
         from scipy.sparse import coo_array, csgraph
 
-        rows, faces = np.nonzero(self.neighbours[:, 1::2] >= 0)
-        links = (np.ones(len(rows), bool), (rows, self.neighbours[rows, 2 * faces + 1]))
+        rows, faces = np.nonzero(self.joined[:, 1::2] >= 0)
+        links = (np.ones(len(rows), bool), (rows, self.joined[rows, 2 * faces + 1]))
         return csgraph.connected_components(coo_array(links, (len(self),) * 2), directed=False)[1]
 
     def bounds(self) -> tuple[Array, Array]:
@@ -195,10 +213,11 @@ class Voxels:
 
     def merged(self, other: "Voxels") -> "Voxels":
         """Both bodies; the other wins where they overlap."""
-        columns: dict[str, Any] = {n: getattr(self, n).joined(getattr(other, n)) for n in LABELS}
+        rows = _last_of_each(np.append(self._places, other._places))
+        columns: dict[str, Any] = {n: getattr(self, n).joined(getattr(other, n)).take(rows) for n in LABELS}
         for name in self.layers | other.layers:
-            columns[name] = np.append(self.layer(name, np.nan), other.layer(name, np.nan))
-        return Voxels(np.concatenate([self.cells, other.cells]), **columns)
+            columns[name] = np.append(self.layer(name, np.nan), other.layer(name, np.nan))[rows]
+        return Voxels(np.concatenate([self.cells, other.cells])[rows], **columns)
 
     def painted(self, rows: Array, **values: Any) -> "Voxels":
         """With new labels or layer values in these rows, given as indices or as a mask."""
@@ -207,7 +226,7 @@ class Voxels:
 
     def _rows(self, places: Array) -> Array:
         if not len(self):
-            return np.full(len(places), -1, np.int32)
+            return np.full(places.shape, -1, np.int32)
         rows = np.minimum(np.searchsorted(self._places, places), len(self) - 1)
         return np.where(self._places[rows] == places, rows, -1).astype(np.int32)
 
@@ -217,6 +236,12 @@ class Voxels:
             lambda value: value if isinstance(value, Voxels) else _from_runs(value),
             serialization=core_schema.plain_serializer_function_ser_schema(_to_runs),
         )
+
+
+def distinct_cells(cells: ArrayLike) -> Array:
+    """Each cell once, in the order of a body's rows."""
+    given = _checked_cells(cells)
+    return given[_last_of_each(_places(given))].astype(np.int32)
 
 
 def _checked_cells(cells: ArrayLike) -> Array:
@@ -241,7 +266,13 @@ def _one_for_each(values: Array, count: int, what: str) -> Array:
 
 def _places(cells: Array) -> Array:
     """One sortable number for each cell."""
-    return (cells.astype(np.int64) + 2**15) @ np.array([1, 2**16, 2**32])
+    return (cells.astype(np.int64) + 2**15) @ _STRIDES
+
+
+def _last_of_each(places: Array) -> Array:
+    """The rows that sort the places, without the earlier of equal ones."""
+    rows = np.argsort(places, kind="stable")
+    return rows[np.append(np.diff(places[rows]) > 0, True)[: len(rows)]]
 
 
 def _frozen(array: Array) -> Array:
@@ -259,7 +290,7 @@ def _check_layer(name: str, values: Array) -> None:
 
 
 def _to_runs(voxels: Voxels) -> dict[str, Any]:
-    """Runs along x: [x, y, z, length, material], then channel and module if it has them."""
+    """Runs along x: [x, y, z, length, material], then channel and module, and then body, if it has them."""
     starts = np.ones(len(voxels), bool)
     starts[1:] = np.diff(voxels._places) != 1
     labels = [getattr(voxels, name) for name in LABELS]
@@ -269,7 +300,9 @@ def _to_runs(voxels: Voxels) -> dict[str, Any]:
     runs = []
     for row, length in zip(rows.tolist(), np.diff(rows, append=len(voxels)).tolist(), strict=True):
         keys = [column[row] for column in labels]
-        runs.append([*voxels.cells[row].tolist(), length, *(keys if any(keys[1:]) else keys[:1])])
+        runs.append(
+            [*voxels.cells[row].tolist(), length, *keys[: 4 if keys[3] else 3 if any(keys[1:]) else 1]]
+        )
     layers = {name: [x if x == x else None for x in v.tolist()] for name, v in voxels.layers.items()}
     return {"runs": runs, "layers": layers}
 
@@ -281,7 +314,7 @@ def _from_runs(data: Any) -> Voxels:
     for number, run in enumerate(runs, 1):
         if not (
             isinstance(run, list)
-            and [type(value) for value in run] in ([int] * 4 + [str], [int] * 4 + [str] * 3)
+            and [type(value) for value in run] in ([int] * 4 + [str] * labels for labels in (1, 3, 4))
             and run[3] > 0
             and max(map(abs, run[:4])) <= 2 * MAX_COORDINATE
             and max(map(len, run[4:])) <= 64
@@ -306,7 +339,6 @@ def _from_runs(data: Any) -> Voxels:
         if len(values) != count:
             raise ValueError(f"the layer '{name}' has {len(values)} values for {count} voxels")
         columns[name] = np.array(values, float)
-    voxels = Voxels(cells, **columns)
-    if len(voxels) != count:
+    if len(_last_of_each(_places(cells))) != count:
         raise ValueError("two runs overlap")
-    return voxels
+    return Voxels(cells, **columns)

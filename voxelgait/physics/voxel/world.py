@@ -4,20 +4,50 @@ from typing import Literal
 
 import numpy as np
 
+from voxelgait.physics.control.timeline import Shares
 from voxelgait.physics.frame import Array
 from voxelgait.physics.model import ZERO, Cell, Key, Model, Vector, parameter
+from voxelgait.physics.rotations import matrices, quaternions
+from voxelgait.physics.voxel.terrain import FRICTION, Terrain
 
 FACES = ("-x", "+x", "-y", "+y", "-z", "+z")
 Face = Literal["-x", "+x", "-y", "+y", "-z", "+z"]
 
 
 class Obstacle(Model):
-    """A fixed body. Friction against it is the voxel's own."""
+    """A rigid shape that stands still."""
 
     name: str = parameter("", max_length=200)
-    shape: Literal["box", "sphere"] = parameter("box", help="A sphere's diameter is size.x.")
+    shape: Literal["box", "sphere", "cylinder"] = parameter(
+        "box", help="The diameter of a sphere or a cylinder is size.x, and a cylinder's length is size.z."
+    )
     centre: Vector = parameter(ZERO, "m", "Where it stands.", shown_in="mm")
     size: Vector = parameter(Vector(0.06, 0.06, 0.06), "m", "Its whole edges.", shown_in="mm")
+    rotation: Vector = parameter(ZERO, "rad", "Turns about x, then y, then z.", shown_in="°")
+    friction: float | None = parameter(None, "", FRICTION, ge=0, le=1e6)
+
+    @property
+    def axes(self) -> Array:
+        """Its own x, y and z, in columns."""
+        return matrices(quaternions(self.rotation)) if any(self.rotation) else np.eye(3)
+
+    @property
+    def half(self) -> tuple[float, float, float]:
+        """From its centre to the box around it, along its own axes."""
+        x, y, z = (abs(edge) / 2 for edge in self.size)
+        return x, y if self.shape == "box" else x, x if self.shape == "sphere" else z
+
+    def contains(self, points: Array) -> Array:
+        local = np.abs((points - self.centre) @ self.axes)
+        round_axes = {"box": 0, "cylinder": 2, "sphere": 3}[self.shape]
+        return (local < self.half).all(1) & (np.linalg.norm(local[:, :round_axes], axis=1) < self.half[0])
+
+
+class Body(Model):
+    """Voxels that carry its key are bonded to each other alone. They meet all others by contact."""
+
+    name: str = parameter("", max_length=200)
+    velocity: Vector = parameter(ZERO, "m/s", "How it moves at time 0.")
 
 
 class World(Model):
@@ -30,8 +60,17 @@ class World(Model):
     fluid_drag: float = parameter(
         0.0, "kg/m³", "Water: pressure on a leading face over its speed squared. About 750; 0 is none.", ge=0
     )
+    fluid_density: float = parameter(0.0, "kg/m³", "Buoyancy. Water has 1000; 0 is none.", ge=0, le=1e6)
+    fluid_level: float | None = parameter(
+        None, "m", "The height of the fluid's surface; unset, the fluid is everywhere.", shown_in="mm"
+    )
     air_drag: float = parameter(0.0, "1/s", "Slows all motion at this rate.", ge=0, le=1e6, advanced=True)
-    obstacles: dict[Key, Obstacle] = parameter({}, help="Fixed boxes and spheres.")
+    obstacles: dict[Key, Obstacle] = parameter({}, help="Fixed boxes, spheres and cylinders.")
+    terrain: Terrain | None = parameter(None, help="Uneven ground, which takes the place of the floor.")
+
+    @property
+    def flat_floor(self) -> bool:
+        return self.floor and self.terrain is None
 
 
 class Freedoms(Model):
@@ -66,6 +105,16 @@ class Region(Model):
         ZERO, "rad", "Imposed on each voxel, if all three turns are fixed.", shown_in="°", advanced=True
     )
     ramp: float = parameter(0.0, "s", "Its loads and displacement rise evenly over this time.", ge=0)
+    timeline: Shares = parameter(
+        (), help="Points of time and share of its loads and displacement. It replaces the ramp.", hidden=True
+    )
+    mass: float = parameter(
+        0.0, "kg", "Extra mass, shared equally by its voxels.", shown_in="g", ge=0, le=1e12
+    )
+
+    def shares(self) -> Shares:
+        """The points that its loads and displacement follow. They start from nothing at time 0."""
+        return ((0.0, 0.0), *(self.timeline or ((self.ramp, 1.0),)))
 
     def contains(self, cells: Array) -> Array:
         low, high = np.array(self.low), np.array(self.high)

@@ -13,7 +13,7 @@ from voxelgait.physics.model import rgba
 from voxelgait.physics.voxel.drawing import FIRST_MARKER
 from voxelgait.physics.voxel.editing.figures import NO_CELLS
 from voxelgait.physics.voxel.surface import Surface
-from voxelgait.physics.voxel.voxels import DIRECTIONS, Voxels
+from voxelgait.physics.voxel.voxels import DIRECTIONS, Voxels, distinct_cells
 from voxelgait.render.camera import Ray, box_corners
 from voxelgait.render.picking import Hit
 
@@ -102,7 +102,7 @@ class Band:
 
 def ghost(cells: Array, edge: float, colour: str, alpha: int = 150) -> Mesh:
     """The see-through surface of some cells."""
-    voxels = Voxels(cells)
+    voxels = Voxels(distinct_cells(cells))
     surface = Surface(voxels.cells, voxels.neighbours)
     return Mesh(
         vertices=surface.corners * edge,

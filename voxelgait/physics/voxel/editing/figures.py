@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from voxelgait.errors import SceneError
 from voxelgait.physics.frame import Array
-from voxelgait.physics.voxel.voxels import DIRECTIONS, Voxels
+from voxelgait.physics.voxel.voxels import DIRECTIONS, Voxels, distinct_cells
 
 Solid = Literal["box", "ellipsoid", "cylinder"]
 # For each axis, the sum of a cell's index and its mirror image's, or None. Twice the plane's place, less one.
@@ -42,19 +42,17 @@ def thickened(cells: Array, size: int, flat_axis: int | None = None) -> Array:
     if size == 1:
         return cells
     span = np.where(np.arange(3) == flat_axis, 0, size - 1)
-    return distinct(cells[:, None] + solid("ellipsoid", -(span // 2), span - span // 2))
+    return distinct_cells(cells[:, None] + solid("ellipsoid", -(span // 2), span - span // 2))
 
 
 def mirrored(cells: Array, mirror: Mirror) -> Array:
     """With their mirror images."""
     for axis, total in enumerate(mirror):
         if total is not None:
-            cells = distinct(np.concatenate([cells, np.where(np.arange(3) == axis, total - cells, cells)]))
+            cells = distinct_cells(
+                np.concatenate([cells, np.where(np.arange(3) == axis, total - cells, cells)])
+            )
     return cells
-
-
-def distinct(cells: Array) -> Array:
-    return Voxels(cells).cells
 
 
 def flood(voxels: Voxels, start: ArrayLike, allowed: Array) -> Array:

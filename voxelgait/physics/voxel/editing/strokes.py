@@ -7,12 +7,12 @@ import numpy as np
 from voxelgait.physics.frame import Array
 from voxelgait.physics.voxel.editing.mixes import Mix
 from voxelgait.physics.voxel.scene import VoxelScene
-from voxelgait.physics.voxel.voxels import Labels, Voxels
+from voxelgait.physics.voxel.voxels import Labels, Voxels, distinct_cells
 
 
 def add(scene: VoxelScene, cells: Array, material: str | Mix) -> VoxelScene:
     """Fill the empty ones among these cells."""
-    empty = cells[scene.voxels.find(cells) < 0]
+    empty = distinct_cells(cells[scene.voxels.find(cells) < 0])
     return (
         with_voxels(scene, scene.voxels.merged(Voxels(empty, _labels(material, empty))))
         if len(empty)

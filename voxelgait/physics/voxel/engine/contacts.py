@@ -1,93 +1,82 @@
-"""The forces of self-collision."""
+"""The Contacts: one list of everything that touches, apart from the flat floor.
 
-import math
+The broad phase lists *pairs*: a surface voxel, and another voxel or a piece of scenery that it is near. Each
+pair becomes a few *rows*. The narrow phase measures the rows, and the solver finds their impulses.
+
+A result never depends on when the lists were made. They hold all that can touch before the odometer calls for
+new ones, they are always in the order of their keys, and a row that is not active remembers nothing.
+"""
+
+import numpy as np
 
 from voxelgait.physics.frame import Array
-from voxelgait.physics.jit import inlined, sealed
-from voxelgait.physics.spatial import add, cross, dot, scale, sub
-from voxelgait.physics.voxel.engine import layout as at
-from voxelgait.physics.voxel.engine.algebra import Triple, to_local
-from voxelgait.physics.voxel.engine.lanes import width
-from voxelgait.physics.voxel.engine.layout import (
-    Lattice,
-    centre_of,
-    of_voxel,
-    orientation_of,
-    peek3,
-    push,
-    size_of,
-    velocity_of,
-    voxel_slot,
+from voxelgait.physics.jit import inlined
+from voxelgait.physics.records import Record, record
+from voxelgait.physics.voxel.engine.lanes import REGISTER_BYTES
+from voxelgait.physics.voxel.engine.structs import Struct
+from voxelgait.physics.voxel.engine.tables import Layout, Table
+
+CLUSTER = REGISTER_BYTES // 4  # surface voxels that are close together, and are tested in one register
+MOST_PARTNERS = 5
+UP_TO_DATE, NEW_PAIRS, MEMORY_KEPT = range(3)
+# `due_at` is the odometer's reading when the pairs must be found again. Two voxels of size 1 can touch from
+# `reach` between their centres. `tears` counts those that the kin have been found for.
+LISTS = record("due_at margin reach", whole="pairs rows remembered progress tears")
+# `force` acts on the first partner, and each partner takes its weight of it at its arm.
+# `wake_at` is the reading of the clock's sweep before which it cannot touch.
+_NUMBERS = record(
+    "gap static sliding stiffness slip speed normal_give tangent_give wake_at",
+    whole="active key place other part count island",
+    force=3,
+    normal=3,
+    weights=MOST_PARTNERS,
 )
-from voxelgait.physics.voxel.engine.pairs import Pairs
-
-# A contact takes at most this part of what one step can bear, so that it needs no shorter step.
-_MOST_STIFFNESS, _DAMPING_RATIO, _MOST_FRICTION = 0.2, 0.5, 0.2
-
-
-@inlined
-def touching_distance(contact_distance: float) -> float:
-    """Between the centres of two voxels of size 1, at most."""
-    return contact_distance if contact_distance else math.sqrt(3.0)
-
-
-@sealed
-def load_contacts(
-    lattice: Lattice, pairs: Pairs, touched: Array, copy: int, contact_distance: float, step: int
-) -> None:
-    reach = 0.5 * touching_distance(contact_distance)
-    for index in range(pairs.lists[copy].count):
-        one, other = pairs.voxels[copy, index, 0], pairs.voxels[copy, index, 1]
-        first, second = one * lattice.copies + copy, other * lattice.copies + copy
-        apart = sub(centre_of(lattice, other, copy), centre_of(lattice, one, copy))
-        sizes, squared = size_of(lattice, first) + size_of(lattice, second), dot(apart, apart)
-        if not 0 < squared < (reach * sizes) ** 2:
-            continue
-        a, b = of_voxel(lattice, first, at.HARDNESS), of_voxel(lattice, second, at.HARDNESS)
-        stiffness = 2 * a * b / (a + b)
-        if contact_distance:
-            force = scale(apart, stiffness * (reach * sizes / math.sqrt(squared) - 1))
-        else:
-            force = _between_boxes(lattice, first, second, apart, 0.5 * sizes, stiffness)
-            if dot(force, force) == 0:
-                continue
-            moment = cross(scale(apart, -0.5), force)  # it acts midway between the centres
-            push(lattice, first, at.MOMENT, moment)
-            push(lattice, second, at.MOMENT, moment)
-        push(lattice, first, at.FORCE, scale(force, -1.0))
-        push(lattice, second, at.FORCE, force)
-        touched[first] = touched[second] = step + 1
+ROW = np.dtype([*_NUMBERS.descr, ("arms", "f8", (2, 3)), ("partners", "i8", MOST_PARTNERS)])
+MEMORY = record("slip speed", whole="key", force=3)
+# A node that some row acts on. `give` and `turn` are its inverse mass and inertia, and 0 where it is held.
+# `free` is the velocity that it would have with no floor, which it reaches at the speed `closing`.
+PARTNER = record(
+    "closing stiffness",
+    whole="entry step island",
+    velocity=3,
+    free=3,
+    spin=3,
+    lift=3,
+    give=3,
+    turn=3,
+    friction=3,
+)
+BALLS = Layout(centre=3, radius=1)
+BOXES = Layout(low=3, high=3)
 
 
-@inlined
-def _between_boxes(
-    lattice: Lattice, first: int, second: int, apart: Triple, edge: float, stiffness: float
-) -> Triple:
-    """The force on the second voxel: a damped spring with friction, in proportion to the shared area."""
-    axes = orientation_of(lattice, first)
-    local = to_local(axes, apart)
-    overlaps = edge - abs(local[0]), edge - abs(local[1]), edge - abs(local[2])
-    depth = min(overlaps)
-    if depth <= 0:
-        return 0.0, 0.0, 0.0
-    axis = 0 if depth == overlaps[0] else 1 if depth == overlaps[1] else 2
-    normal = scale(axes[axis], math.copysign(1.0, local[axis]))
-    area = overlaps[0] * overlaps[1] * overlaps[2] / (depth * edge * edge)
-    mass = 1 / (of_voxel(lattice, first, at.INVERSE_MASS) + of_voxel(lattice, second, at.INVERSE_MASS))
-    stiffness = min(stiffness, _MOST_STIFFNESS * mass)
-    # Of the point where the force acts. Without the spins, friction would wind up a loose voxel.
-    rolling = cross(add(_spin_of(lattice, first), _spin_of(lattice, second)), scale(apart, 0.5))
-    velocity = sub(sub(velocity_of(lattice, second), velocity_of(lattice, first)), rolling)
-    parting = dot(velocity, normal)
-    pressure = max(stiffness * depth - _DAMPING_RATIO * math.sqrt(stiffness * mass) * parting, 0.0)
-    slide = sub(velocity, scale(normal, parting))
-    friction = min(
-        of_voxel(lattice, first, at.SLIDING_FRICTION), of_voxel(lattice, second, at.SLIDING_FRICTION)
-    )
-    drag = min(friction * pressure / math.sqrt(dot(slide, slide) + 1e-60), _MOST_FRICTION * mass)
-    return scale(sub(scale(normal, pressure), scale(slide, drag)), area)
+class Sieve(Struct):
+    """What the broad phase works with. Surface voxels are numbered cluster after cluster."""
+
+    voxels_meet: int  # else they only meet scenery
+    self_collision: int
+    hops: int  # voxels this few bonds apart are kin, and never touch
+    surface: Array  # the place of each
+    numbers: Array  # for each place, its number or -1
+    kin: Array  # (worlds that tear, or 1; room, 2) a voxel's number, and its kin among a cluster's members
+    kin_starts: Array  # (the same; clusters + 1)
+    balls: Table  # BALLS, for each surface voxel; scratch from here on
+    boxes: Table  # BOXES, for each cluster
+    scratch: Array  # (3, at least places) zeros between uses
+
+
+class Contacts(Struct):
+    as_balls: int  # voxels repel each other as in Voxelyze, and have no rows
+    sieve: Sieve
+    lists: Array  # (worlds,) LISTS
+    pairs: Array  # (worlds, room, 2) numbers. Obstacles are numbered after the surface, and terrain last.
+    rows: Array  # (worlds, room) ROW
+    memory: Array  # (worlds, room) MEMORY: of the last rows, while new ones are made
+    partners: Array  # (worlds, room) PARTNER
+    active: Array  # (threads, room) scratch
 
 
 @inlined
-def _spin_of(lattice: Lattice, entry: int) -> Triple:
-    return peek3(lattice.voxels, voxel_slot(lattice, entry, at.SPIN), width(lattice.voxels))
+def lookahead(clock: Record) -> float:
+    """A gap smaller than this may close in the coming step."""
+    return float(0.01 + 2 * clock.fastest)

@@ -1,158 +1,188 @@
-"""The machine as Python drives it: stepping, on threads if it pays, and its state."""
+"""The engine as Python drives it."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from threading import Thread
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from voxelgait.jobs import usable_cores
 from voxelgait.physics.frame import Array
-from voxelgait.physics.voxel.engine import layout as at
-from voxelgait.physics.voxel.engine import measures, stepping
-from voxelgait.physics.voxel.engine.assembly import assemble
-from voxelgait.physics.voxel.engine.copy import Copy
-from voxelgait.physics.voxel.engine.pairs import with_more_room
-from voxelgait.physics.voxel.engine.processor import ARRIVALS, DISBANDED
+from voxelgait.physics.voxel.engine import control_tables, snapshots
+from voxelgait.physics.voxel.engine.blueprint import Blueprint
+from voxelgait.physics.voxel.engine.broad_phase import find_kin
+from voxelgait.physics.voxel.engine.data import REPORT
+from voxelgait.physics.voxel.engine.muscles import UNLIMITED
+from voxelgait.physics.voxel.engine.processor import ARRIVALS, DISBANDED, GATE_SLOTS, YIELD, yield_address
+from voxelgait.physics.voxel.engine.program import Program, Team, program_of, run, run_once
+from voxelgait.physics.voxel.engine.regions import Tethers
+from voxelgait.physics.voxel.engine.sensors import Readings
+from voxelgait.physics.voxel.engine.signals import Wiring
+from voxelgait.physics.voxel.engine.step import Parts
+from voxelgait.physics.voxel.engine.survey import SURVEY, Survey, survey_beams
+from voxelgait.physics.voxel.engine.tables import Table
 from voxelgait.physics.voxel.engine.topology import LARGE_BODY, Topology
+from voxelgait.physics.voxel.engine.world_tables import make_room
 
-_VOXEL_STEPS_IN_A_CALL = 4_000_000  # about a tenth of a second, after which Ctrl-C gets its turn
-_KEPT_IN_RECORD = ("origin", "heading", "air", "energy", "kick")
+_NODE_STEPS_IN_A_CALL = 8_000_000  # about a tenth of a second, after which Ctrl-C gets its turn
+_NEVER = 2**62
 
 
 class Engine:
-    """One robot, or as many of one shape as there are lanes."""
+    """One world, or as many of one shape as there are lanes.
 
-    def __init__(self, copies: Sequence[Copy], threads: int | None = 1) -> None:
-        self.copies, self.steps = copies, 0
-        mechanics, cells = copies[0].mechanics, copies[0].scene.voxels.cells
-        self.topology = topology = Topology(cells, mechanics.bonded, len(copies) > 1, mechanics.dtype)
+    Each runs, stops, and is saved or reset alone.
+    """
+
+    def __init__(self, blueprints: Sequence[Blueprint], threads: int | None = 1) -> None:
+        self.blueprints = blueprints
+        mechanics, cells = blueprints[0].mechanics, blueprints[0].scene.voxels.cells
+        self.topology = topology = Topology(cells, mechanics.bonded, len(blueprints) > 1, mechanics.dtype)
         if threads is None:
-            threads = min(usable_cores(), 2 * len(cells) // LARGE_BODY)
-        self.threads = max(1, min(threads, len(topology.slabs) // 2))
-        self.machine = assemble(copies, topology, self.threads)
-        lattice = self.machine.lattice
-        self._shared = lattice.shared.reshape(at.SHARED_ROWS, -1)
-        self._voxels = lattice.voxels.reshape(-1, at.VOXEL_ROWS, topology.lanes)
-        self._bonds = lattice.bonds.reshape(-1, 3, at.BOND_ROWS, topology.lanes)
+            threads = min(usable_cores(), 2 * len(cells) // LARGE_BODY) if len(cells) >= LARGE_BODY else 1
+        self.threads = max(1, min(threads, len(topology.bounds) // 2))
+        self.parts = parts = Parts(blueprints, topology, self.threads)
+        self.clocks = parts.state.clocks[: len(blueprints)]
+        parts.state.clocks["stopped"][len(blueprints) :] = True
+        self._teams = self._teams_of(self.threads)
+        self._alone = self._teams[0] if self.threads == 1 else self._teams_of(1)[0]
+        self._programs: tuple[Program, Program] | None = None
+        self._sensing: dict[tuple[str, ...], tuple[Program, Readings]] = {}
+        self._starts: dict[int, dict[str, Array]] = {}
+        self._find_kin()
+        if network := blueprints[0].scene.network.neurons and blueprints[0].scene.network:
+            parts.activations = control_tables.starting_activations(blueprints, topology)
+            sensing = self._wire([neuron.signal for neuron in network.sensors().values()])
+            parts.mind = control_tables.build_mind(blueprints, self._alone, *sensing, parts.activations)
 
-    def advance(self, last: int) -> int:
-        """Step up to a count, unless a copy blows up or a bond breaks first. Returns stepping's verdict."""
-        chunk = max(1, _VOXEL_STEPS_IN_A_CALL // self.machine.lattice.stride)
-        while self.steps < last:
-            self.steps, verdict = self._run(min(last, self.steps + chunk))
-            if verdict == stepping.LISTS_FULL:
-                self.machine = self.machine._replace(pairs=with_more_room(self.machine.pairs))
-            elif verdict != stepping.GO_ON:
-                return verdict
-        return stepping.GO_ON
+    def advance(self, until: ArrayLike, last_step: int = _NEVER) -> None:
+        """Step each world to the first boundary at or after its time, unless it stops or has a fault."""
+        clocks, chunk = self.clocks, max(1, _NODE_STEPS_IN_A_CALL // self.topology.entries)
+        clocks["until"] = until
+        while True:
+            limits = clocks["steps"] + chunk
+            clocks["last_step"] = np.minimum(limits, last_step)
+            self._run()
+            if self.parts.state.running[0] and self.parts.contacts:  # it halted for want of room
+                make_room(self.parts.contacts)
+                self._programs = None
+            elif not (clocks["steps"] == limits).any():
+                return
 
-    def retire(self, index: int) -> None:
-        """Leave a copy at rest from now on, so that it stays finite and costs nothing serial."""
-        record = self.machine.copies[index]
-        record["active"] = record["blew_up"] = False
-        entries, (block, lane) = self.topology.entries(index), self.topology.slots(index)
-        self._shared[:, entries] = 0
-        self._shared[at.TURN, entries] = self._shared[at.SIZE, entries] = 1
-        self._voxels[block, : at.INVERSE_MASS + 1, lane] = self._bonds[block, :, :, lane] = 0
+    def stop(self, world: int) -> None:
+        """It stays as it is, until it is loaded or reset."""
+        self.clocks["stopped"][world] = True
 
-    def wildest_row(self, index: int) -> int:
-        block, lane = self.topology.slots(index)
-        motion = np.abs(self._voxels[block, at.VELOCITY : at.SLIP, lane]).max(1)
-        return int(np.nan_to_num(motion, nan=np.inf).argmax())
+    def save(self, world: int) -> dict[str, Array]:
+        return snapshots.save(self.parts, self.topology, world, self.blueprints[world])
 
-    # The rest is for a robot that runs alone. Arrays are by the scene's rows.
+    def load(self, world: int, saved: Mapping[str, Array]) -> None:
+        """Go on from what a world with the same voxels saved."""
+        snapshots.load(self.parts, self.topology, world, self.blueprints[world], saved)
+        self._programs = None
 
-    @property
-    def time(self) -> float:
-        return self.start + self.steps * self.copies[0].step
+    def reset(self, world: int) -> None:
+        """Back to time 0."""
+        if world not in self._starts:
+            self._starts[world] = Engine([self.blueprints[world]]).save(0)
+        self.load(world, self._starts[world])
 
-    @property
-    def start(self) -> float:
-        """The time of step 0, which moves when the step changes in mid-run."""
-        return float(self.machine.copies["start"][0])
+    def tell(self, world: int, channel: str, level: float) -> None:
+        """Hold a channel at a level, after its lines' delay. NaN hands it back."""
+        states = self.parts.control.states
+        for index in self.blueprints[world].lines.of_channel(channel):
+            own = states[world, index]
+            own["told"] = level
+            snapshots.widen_queues(self.parts, own["waiting"] + 2)
 
-    def shifts(self) -> Array:
-        """Displacements, in voxels."""
-        return self._shared[at.SHIFT : at.SHIFT + 3, self.topology.places].T + self.machine.copies["origin"]
+    def set_levels(self, world: int, levels: Array) -> None:
+        """One for each voxel, by the scene's rows. NaN leaves a voxel to its line."""
+        if self.parts.muscles:
+            self.topology.put(self.parts.muscles.fibres.level, world, np.fmin(levels, UNLIMITED))
 
-    def velocities(self) -> Array:
-        """In voxels a step."""
-        block, lane = self.topology.slots(0)
-        return self._voxels[block, at.VELOCITY : at.VELOCITY + 3, lane]
+    def tie(self, tethers: Array) -> None:
+        """Replace all TETHER records."""
+        self.parts.tethers, self._programs = Tethers(tethers=tethers) if len(tethers) else None, None
 
-    def damage(self) -> Array:
-        """(n, 3), of the bonds towards +x, +y and +z."""
-        return self.machine.lattice.excess[self.topology.places, :, at.DAMAGE]
+    def read(self, names: Sequence[str]) -> Array:
+        """(worlds, signals)"""
+        if (key := tuple(names)) not in self._sensing:
+            self._sensing[key] = self._wire(key)
+        program, readings = self._sensing[key]
+        run_once(self._alone, program)
+        return np.array(readings.values[: len(self.blueprints)])
 
-    def shape(self) -> tuple[Array, Array, Array]:
-        """Each voxel's centre, axes and reach to its faces, in voxels."""
-        count = len(self.topology.places)
-        centres, axes, reach = np.empty((count, 3)), np.empty((count, 3, 3)), np.empty((count, 6))
-        measures.survey_shape(self.machine.lattice, self.topology.places, centres, axes, reach)
-        return centres + self.machine.copies["origin"], axes, reach
+    def survey(self) -> Table:
+        """SURVEY, as things are now."""
+        survey_beams(self._alone, self.parts.model, self.parts.state, self._survey)
+        return self._survey.voxels
 
-    def quantity(self, name: str) -> Array:
-        machine, values = self.machine, np.empty(len(self.topology.places))
-        floor, quantity = machine.options.floor, measures.QUANTITIES.index(name)
-        measures.survey_quantity(
-            machine.lattice, machine.copies, machine.touched, floor, self.steps, quantity, values
+    def shifts(self, world: int) -> Array:
+        """(n, 3) displacements in voxels, by the scene's rows."""
+        return np.asarray(
+            self.topology.take(self.parts.state.nodes.shift, world).T + self.clocks["origin"][world]
         )
-        return values[self.topology.places]
 
-    def state(self) -> dict[str, Array]:
-        """Free of the layout, so that an engine for a changed scene or another processor can take it."""
-        machine, places, (block, lane) = self.machine, self.topology.places, self.topology.slots(0)
-        return {
-            "clock": np.array([self.steps, self.copies[0].step, self.start]),
-            "pose": self._shared[: at.FORCE, places],
-            "motion": self._voxels[block, : at.INVERSE_MASS, lane],
-            "bonds": self._bonds[block, :, : at.SPRING, lane],
-            "excess": excess[places] if len(excess := machine.lattice.excess) else excess,
-            "touched": machine.touched[places],
-            "reactions": machine.holds["reaction"],
-            **{name: machine.copies[name][0] for name in _KEPT_IN_RECORD},
-        }
+    @cached_property
+    def _survey(self) -> Survey:
+        return Survey(hardens=self.parts.quirks is None, voxels=self.topology.table(SURVEY))
 
-    def restore(self, state: Mapping[str, Array]) -> None:
-        """Into a new engine."""
-        machine, places, (block, lane) = self.machine, self.topology.places, self.topology.slots(0)
-        steps, old_step, start = state["clock"]
-        step, motion = self.copies[0].step, state["motion"].copy()
-        motion[:, at.VELOCITY : at.SLIP] *= step / old_step
-        self.steps, machine.copies["start"] = int(steps), start + steps * (old_step - step)
-        self._shared[: at.FORCE, places] = state["pose"]
-        self._voxels[block, : at.INVERSE_MASS, lane] = motion
-        self._bonds[block, :, : at.SPRING, lane] = state["bonds"]
-        if len(machine.lattice.excess) and len(state["excess"]):
-            ties = machine.ties.ties
-            kept = state["excess"][self.topology.rows[ties["near"]], ties["axis"]]
-            machine.lattice.excess[ties["near"], ties["axis"]] = kept
-        machine.touched[places] = state["touched"]
-        if len(machine.holds) == len(state["reactions"]):
-            machine.holds["reaction"] = state["reactions"]
-        for name in _KEPT_IN_RECORD:
-            machine.copies[name] = state[name]
-        if len(machine.holds):  # their targets count from the scene's origin
-            self._shared[at.SHIFT : at.SHIFT + 3, places] += state["origin"][:, None]
-            machine.copies["origin"] = 0
-        machine.drive.settings.reshape(at.SETTING_ROWS, -1)[at.ORIGIN_Z] = machine.copies["origin"][0, 2]
+    def _wire(self, names: Sequence[str]) -> tuple[Program, Readings]:
+        wiring = Wiring(self.blueprints, self.topology, self.parts, lambda: self._survey, names)
+        return program_of(self._alone, wiring.calls()), wiring.readings
 
-    def _run(self, last: int) -> tuple[int, int]:
-        machine, threads = self.machine, self.threads
-        if threads == 1:
-            return stepping.advance(machine, self.steps, last, 0, 1)
-        stepping.advance(machine, 0, 0, 0, 1)  # compile here, not in a helper while the others spin
-        machine.crew[[ARRIVALS, DISBANDED]] = 0
-        helpers = [
-            Thread(target=stepping.advance, args=(machine, self.steps, last, thread, threads), daemon=True)
-            for thread in range(1, threads)
-        ]
+    def _teams_of(self, threads: int) -> list[Team]:
+        gate, reports = np.zeros(GATE_SLOTS, np.int64), self.topology.registers(REPORT, threads)
+        gate[YIELD] = yield_address()
+        teams = []
+        for thread in range(threads):
+            slabs = self.topology.slabs_of(thread, threads)
+            first, last = int(slabs[0, 0]), int(slabs.max())
+            teams.append(
+                Team(
+                    thread=thread,
+                    threads=threads,
+                    first=first,
+                    last=last,
+                    slabs=slabs,
+                    gate=gate,
+                    reports=reports,
+                )
+            )
+        return teams
+
+    def _find_kin(self) -> None:
+        """With all bonds sound. Tears only ever shorten the list."""
+        contacts = self.parts.contacts
+        while contacts and contacts.sieve.voxels_meet:
+            sieve = contacts.sieve
+            contacts.lists["tears"] = -1
+            find_kin(self._alone, self.parts.model, self.parts.state, contacts)
+            if (found := int(sieve.kin_starts[0, -1])) <= sieve.kin.shape[1]:
+                if self.topology.count >= LARGE_BODY:
+                    sieve.kin = sieve.kin[:, :found].copy()
+                return
+            sieve.kin = np.zeros((len(sieve.kin), found, 2), np.int32)
+
+    def _run(self) -> None:
+        first, *others = self._teams
+        if not self._programs:
+            self._programs = (
+                program_of(first, [*self.parts.checks()]),
+                program_of(first, [*self.parts.step()]),
+            )
+        if not others:
+            return run(first, *self._programs)
+        run.address(first, *self._programs)  # compile here, not in a helper while the others spin
+        first.gate[[ARRIVALS, DISBANDED]] = 0
+        helpers = [Thread(target=run, args=(team, *self._programs), daemon=True) for team in others]
         try:
             for helper in helpers:
                 helper.start()
-            return stepping.advance(machine, self.steps, last, 0, threads)
+            return run(first, *self._programs)
         finally:
-            machine.crew[DISBANDED] = 1  # frees the helpers if this thread never arrived
+            first.gate[DISBANDED] = 1  # frees the helpers if this thread never arrived
             for helper in helpers:
                 if helper.ident:
                     helper.join()

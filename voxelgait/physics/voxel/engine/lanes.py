@@ -1,16 +1,24 @@
 """A SIMD value type for numba: arithmetic on it compiles to LLVM vector instructions.
 
 Every lane runs the same instructions and nothing is reassociated, so a result does not depend on its lane.
-Loads and stores test no bounds; the layout guarantees them.
+
+A *trio* is three registers that go through each operation together, one for each axis. One beam is a long
+chain of operations that wait for each other, and three interleaved chains keep the processor busy.
 """
 
 import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import binding, ir
 from numba.core import cgutils, config, types
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numpy.typing import DTypeLike
+
+Value = Any  # in a kernel: lanes, a trio, or a plain number
+Triple = tuple[Value, Value, Value]
+wide: Any = np.int64  # in a kernel, int() would leave an int32 as it is
 
 
 def _register_bytes() -> int:
@@ -22,18 +30,26 @@ def _register_bytes() -> int:
 
 REGISTER_BYTES = _register_bytes()
 _FLAGS = ("contract", "nsz")
+_WHOLE = ir.IntType(64)
+
+
+def lane_count(dtype: DTypeLike) -> int:
+    return REGISTER_BYTES // np.dtype(dtype).itemsize
 
 
 class Lanes(types.Type):
-    def __init__(self, dtype: Any) -> None:
-        self.dtype, self.width = dtype, 8 * REGISTER_BYTES // dtype.bitwidth
-        super().__init__(f"lanes({dtype})")
+    """`depth` is the number of registers: 1, or 3 in a trio."""
+
+    def __init__(self, dtype: Any, depth: int = 1) -> None:
+        self.dtype, self.depth = dtype, depth
+        self.width = 8 * REGISTER_BYTES // dtype.bitwidth
+        super().__init__(f"lanes({dtype}, {depth})")
 
 
 class Mask(types.Type):
-    def __init__(self, width: int) -> None:
-        self.width = width
-        super().__init__(f"mask({width})")
+    def __init__(self, width: int, depth: int = 1) -> None:
+        self.width, self.depth = width, depth
+        super().__init__(f"mask({width}, {depth})")
 
 
 @register_model(Lanes)
@@ -41,58 +57,76 @@ class Mask(types.Type):
 class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Any) -> None:
         element = manager.lookup(kind.dtype).get_value_type() if isinstance(kind, Lanes) else ir.IntType(1)
-        super().__init__(manager, kind, ir.VectorType(element, kind.width))
+        register = ir.VectorType(element, kind.width)
+        super().__init__(manager, kind, register if kind.depth == 1 else ir.ArrayType(register, kind.depth))
 
 
-def _spread(context: Any, builder: Any, value: Any, given: Any, wanted: Lanes) -> Any:
-    """A plain number stands for itself in every lane."""
-    if given == wanted:
-        return value
-    index = ir.IntType(32)
-    number = context.cast(builder, value, given, wanted.dtype)
-    first = builder.insert_element(context.get_value_type(wanted)(None), number, index(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(index, wanted.width)(None))
+def registers_of(context: Any, builder: Any, value: Any, given: Any, wanted: Any) -> list[Any]:
+    """As many registers as `wanted` is deep. A number stands for itself in every lane."""
+    if not isinstance(given, Lanes | Mask):
+        index = ir.IntType(32)
+        number = context.cast(builder, value, given, wanted.dtype)
+        first = builder.insert_element(ir.VectorType(number.type, wanted.width)(None), number, index(0))
+        value = builder.shuffle_vector(first, first, ir.VectorType(index, wanted.width)(None))
+    elif given.depth > 1:
+        return cgutils.unpack_tuple(builder, value, given.depth)
+    return [value] * wanted.depth
 
 
-def _lanes_among(*kinds: Any) -> Any:
-    return next((kind for kind in kinds if isinstance(kind, Lanes)), None)
+def _packed(builder: Any, registers: list[Any]) -> Any:
+    return registers[0] if len(registers) == 1 else cgutils.pack_array(builder, registers)
 
 
-def _operands(context: Any, builder: Any, kinds: Any, values: Any) -> list[Any]:
-    wanted = _lanes_among(*kinds)
-    return [_spread(context, builder, value, kind, wanted) for value, kind in zip(values, kinds, strict=True)]
+def _widest(*kinds: Any) -> Any:
+    """The type that all these operands are spread to, or None if none is lanes or a mask."""
+    vectors = [kind for kind in kinds if isinstance(kind, Lanes | Mask)]
+    if not vectors:
+        return None
+    depth = max(kind.depth for kind in vectors)
+    lanes = next((kind for kind in vectors if isinstance(kind, Lanes)), None)
+    return Lanes(lanes.dtype, depth) if lanes else Mask(vectors[0].width, depth)
+
+
+def _lowering(emit: Callable[..., Any]) -> Callable[..., Any]:
+    """Applies `emit(builder, *registers)` at each depth."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        wanted = _widest(*signature.args)
+        if wanted is None:
+            return emit(builder, *values)
+        given = zip(values, signature.args, strict=True)
+        operands = [registers_of(context, builder, value, kind, wanted) for value, kind in given]
+        return _packed(builder, [emit(builder, *registers) for registers in zip(*operands, strict=True)])
+
+    return lower
 
 
 def _define(function: Any, emit: Callable[..., Any], compares: bool = False) -> None:
-    @type_callable(function)
-    def typing(context: Any) -> Any:
-        def typer(a: Any, b: Any) -> Any:
-            lanes = _lanes_among(a, b)
-            return Mask(lanes.width) if lanes and compares else lanes
+    def typer(a: Any, b: Any) -> Any:
+        wanted = _widest(a, b)
+        return Mask(wanted.width, wanted.depth) if wanted and compares else wanted
 
-        return typer
-
-    @lower_builtin(function, Lanes, Lanes)
-    @lower_builtin(function, Lanes, types.Number)
-    @lower_builtin(function, types.Number, Lanes)
-    def lowering(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return emit(builder, *_operands(context, builder, signature.args, values))
-
-
-def _define_logic(function: Any, instruction: str) -> None:
-    type_callable(function)(lambda context: lambda a, b: a if isinstance(a, Mask) and a == b else None)
-    lower_builtin(function, Mask, Mask)(lambda _, builder, __, values: getattr(builder, instruction)(*values))
+    type_callable(function)(lambda context: typer)
+    for operands in ((Lanes, Lanes), (Lanes, types.Number), (types.Number, Lanes), (Mask, Mask)):
+        lower_builtin(function, *operands)(_lowering(emit))
 
 
 def _define_unary(function: Any, kind: type, emit: Callable[..., Any]) -> None:
     type_callable(function)(lambda context: lambda a: a if isinstance(a, kind) else None)
-    lower_builtin(function, kind)(lambda _, builder, __, values: emit(builder, *values))
+    lower_builtin(function, kind)(_lowering(emit))
 
 
-def _llvm(builder: Any, name: str, value: Any) -> Any:
-    full_name = f"llvm.{name}.v{value.type.count}{value.type.element.intrinsic_name}"
-    kind = ir.FunctionType(value.type, [value.type])
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, full_name), [value])
+def _llvm(name: str) -> Callable[..., Any]:
+    def emit(builder: Any, *values: Any) -> Any:
+        kind = values[0].type
+        vector = isinstance(kind, ir.VectorType)
+        suffix = f"v{kind.count}{kind.element.intrinsic_name}" if vector else kind.intrinsic_name
+        returned = kind.element if "reduce" in name else kind
+        signature = ir.FunctionType(returned, [kind] * len(values))
+        function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}.{suffix}")
+        return builder.call(function, values)
+
+    return emit
 
 
 for _name, _instruction in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}.items():
@@ -102,132 +136,72 @@ for _name, _instruction in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truedi
         )
 _define(operator.lt, lambda builder, a, b: builder.fcmp_ordered("<", a, b), compares=True)
 _define(operator.gt, lambda builder, a, b: builder.fcmp_ordered(">", a, b), compares=True)
+_define(operator.pow, _llvm("pow"))
 _define(min, lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
 _define(max, lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
-_define_logic(operator.and_, "and_")
-_define_logic(operator.or_, "or_")
-_define_logic(operator.xor, "xor")
+_define(operator.and_, lambda builder, a, b: builder.and_(a, b))
+_define(operator.or_, lambda builder, a, b: builder.or_(a, b))
+_define(operator.xor, lambda builder, a, b: builder.xor(a, b))
 _define_unary(operator.invert, Mask, lambda builder, a: builder.not_(a))
 _define_unary(operator.neg, Lanes, lambda builder, a: builder.fneg(a))
-_define_unary(abs, Lanes, lambda builder, a: _llvm(builder, "fabs", a))
+_define_unary(abs, Lanes, _llvm("fabs"))
 
 
 @intrinsic
 def sqrt(_: Any, a: Any) -> Any:
-    return a(a), lambda context, builder, signature, values: _llvm(builder, "sqrt", *values)
+    return a(a), _lowering(_llvm("sqrt"))
 
 
 @intrinsic
 def floor(_: Any, a: Any) -> Any:
-    return a(a), lambda context, builder, signature, values: _llvm(builder, "floor", *values)
+    return a(a), _lowering(_llvm("floor"))
 
 
 @intrinsic
 def where(_: Any, mask: Any, a: Any, b: Any) -> Any:
-    """At least one of a and b must be lanes."""
+    """a where the mask is set, else b. With a plain condition, both are float64."""
+    return (_widest(mask, a, b) or a)(mask, a, b), _lowering(lambda builder, *parts: builder.select(*parts))
 
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.select(values[0], *_operands(context, builder, signature.args[1:], values[1:]))
 
-    return _lanes_among(a, b)(mask, a, b), emit
+@intrinsic
+def largest(_: Any, a: Any) -> Any:
+    """The largest lane."""
+    return a.dtype(a), lambda _, builder, __, values: _llvm("vector.reduce.fmax")(builder, *values)
 
 
 @intrinsic
 def bits_of(_: Any, mask: Any) -> Any:
-    """A number with a bit for each lane of the mask that is set."""
+    """A number with a bit for each lane of the mask that is set; of a trio, register after register."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.zext(builder.bitcast(values[0], ir.IntType(mask.width)), ir.IntType(64))
+        bits = _WHOLE(0)
+        for index, register in enumerate(registers_of(context, builder, values[0], mask, mask)):
+            own = builder.zext(builder.bitcast(register, ir.IntType(mask.width)), _WHOLE)
+            bits = builder.or_(bits, builder.shl(own, _WHOLE(index * mask.width)))
+        return bits
 
     return types.int64(mask), emit
 
 
 @intrinsic
-def mask_of(_: Any, array: Any, bits: Any) -> Any:
-    """The lanes, of this array's type, whose bits are set."""
-    mask = Mask(Lanes(array.dtype).width)
+def trio(_: Any, three: Any) -> Any:
+    """A tuple of three lanes as a trio. Both are laid out alike."""
+    return Lanes(three.dtype.dtype, 3)(three), lambda _, __, ___, values: values[0]
+
+
+@intrinsic
+def parts(_: Any, a: Any) -> Any:
+    """A trio as a tuple of three lanes."""
+    one = Mask(a.width) if isinstance(a, Mask) else Lanes(a.dtype)
+    return types.UniTuple(one, 3)(a), lambda _, __, ___, values: values[0]
+
+
+@intrinsic
+def cycled(_: Any, a: Any) -> Any:
+    """The trio (x, y, z) as (y, z, x)."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.bitcast(builder.trunc(values[1], ir.IntType(mask.width)), context.get_value_type(mask))
+        x, y, z = registers_of(context, builder, values[0], a, a)
+        return _packed(builder, [y, z, x])
 
-    return mask(array, bits), emit
-
-
-@intrinsic
-def spread(_: Any, array: Any, number: Any) -> Any:
-    """A number in every lane of this array's type."""
-    lanes = Lanes(array.dtype)
-    return lanes(array, number), lambda c, builder, _, values: _spread(c, builder, values[1], number, lanes)
-
-
-@intrinsic
-def width(_: Any, array: Any) -> Any:
-    """How many of this array's values a register holds."""
-    count = Lanes(array.dtype).width
-    return types.intp(array), lambda context, *_: context.get_constant(types.intp, count)
-
-
-def _address(context: Any, builder: Any, signature: Any, values: Any, target: Any) -> Any:
-    data = context.make_array(signature.args[0])(context, builder, values[0]).data
-    index = context.cast(builder, values[1], signature.args[1], types.intp)
-    return builder.bitcast(builder.gep(data, [index]), context.get_value_type(target).as_pointer())
-
-
-@intrinsic
-def load(_: Any, array: Any, index: Any) -> Any:
-    lanes = Lanes(array.dtype)
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        address = _address(context, builder, signature, values, lanes)
-        return builder.load(address, align=4, typ=context.get_value_type(lanes))
-
-    return lanes(array, index), emit
-
-
-@intrinsic
-def store(_: Any, array: Any, index: Any, value: Any) -> Any:
-    lanes = Lanes(array.dtype)
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        address = _address(context, builder, signature, values, lanes)
-        builder.store(_spread(context, builder, values[2], value, lanes), address, align=4)
-        return context.get_dummy_value()
-
-    return types.none(array, index, value), emit
-
-
-@intrinsic
-def prefetch(_: Any, array: Any, index: Any) -> Any:
-    """Start to bring a value into the cache. It may lie past the array's end."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        number = ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, number, number, number])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        address = _address(context, builder, signature, values, types.int8)
-        builder.call(function, [address, number(0), number(3), number(1)])  # to read, to keep, data
-        return context.get_dummy_value()
-
-    return types.none(array, index), emit
-
-
-@intrinsic
-def peek(_: Any, array: Any, index: Any) -> Any:
-    """One value, as float64."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        address = _address(context, builder, signature, values, array.dtype)
-        value = builder.load(address, typ=context.get_value_type(array.dtype))
-        return context.cast(builder, value, array.dtype, types.float64)
-
-    return types.float64(array, index), emit
-
-
-@intrinsic
-def poke(_: Any, array: Any, index: Any, value: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        address = _address(context, builder, signature, values, array.dtype)
-        builder.store(context.cast(builder, values[2], value, array.dtype), address)
-        return context.get_dummy_value()
-
-    return types.none(array, index, value), emit
+    return a(a), emit

@@ -2,6 +2,7 @@
 
 import ctypes
 import sys
+from functools import cache
 from typing import Any
 
 from llvmlite import binding, ir
@@ -11,13 +12,14 @@ from numba.extending import intrinsic
 from voxelgait.physics.frame import Array
 from voxelgait.physics.jit import inlined
 
-# The slots of a crew's int64 array, each on a cache line of its own.
-ARRIVALS, VERDICT, DISBANDED, YIELD, CREW_SLOTS = range(0, 40, 8)
+# The slots of the gate, an int64 array that the threads share, each on a cache line of its own.
+ARRIVALS, HALT, DISBANDED, YIELD, GATE_SLOTS = range(0, 40, 8)
 _SPINS_BEFORE_YIELDING = 2000
 _FLUSH_TO_ZERO = 0x8040  # MXCSR: flush results, and read denormal operands as zero
 _IS_X86 = binding.get_process_triple().startswith("x86_64")
 
 
+@cache
 def yield_address() -> int:
     """Of the system call that gives up the time slice. It is passed as data, so kernels stay cacheable."""
     if sys.platform == "win32":
@@ -32,23 +34,23 @@ def _slot(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 
 
 @intrinsic
-def _increment(_: Any, crew: Any, slot: Any) -> Any:
+def _increment(_: Any, gate: Any, slot: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.atomic_rmw(
             "add", _slot(context, builder, signature, values), ir.IntType(64)(1), "acq_rel"
         )
 
-    return types.int64(crew, types.intp), emit
+    return types.int64(gate, types.intp), emit
 
 
 @intrinsic
-def _acquire(_: Any, crew: Any, slot: Any) -> Any:
+def _acquire(_: Any, gate: Any, slot: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.load_atomic(
             _slot(context, builder, signature, values), "acquire", 8, typ=ir.IntType(64)
         )
 
-    return types.int64(crew, types.intp), emit
+    return types.int64(gate, types.intp), emit
 
 
 @intrinsic
@@ -60,16 +62,28 @@ def _call(_: Any, address: Any) -> Any:
 
 
 @inlined
-def meet(crew: Array, threads: int) -> None:
+def meet(gate: Array, threads: int) -> None:
     """Wait until all threads are here. Steps are too short for sleeping, so this spins, then yields."""
     if threads == 1:
         return
-    all_here = (_increment(crew, ARRIVALS) // threads + 1) * threads
+    all_here = (_increment(gate, ARRIVALS) // threads + 1) * threads
     spins = 0
-    while _acquire(crew, ARRIVALS) < all_here and not _acquire(crew, DISBANDED):
+    while _acquire(gate, ARRIVALS) < all_here and not _acquire(gate, DISBANDED):
         spins += 1
         if spins > _SPINS_BEFORE_YIELDING:
-            _call(crew[YIELD])
+            _call(gate[YIELD])
+
+
+@intrinsic
+def align_stack(_: Any) -> Any:
+    """LLVM does not do this for registers that it spills, and each spill would straddle two cache lines."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        cell = cgutils.alloca_once(builder, ir.IntType(8))
+        cell.align = 64
+        builder.asm(ir.FunctionType(ir.VoidType(), [cell.type]), "", "r", [cell], side_effect=True)
+
+    return types.none(), emit
 
 
 def _control_register(builder: Any, name: str, value: Any) -> Any:

@@ -1,136 +1,330 @@
-"""The lists for what only some voxels and bonds have: loads, holds, curves, a wet skin; and obstacles."""
+"""Tables of named rows, and how kernels read and write them, a register or one value at a time.
 
-from collections.abc import Sequence
+`nodes.shift` is three rows of the table `nodes`, as a NumPy view in Python and as `Rows` in a kernel.
+Nothing here tests bounds: the topology guarantees them.
+"""
+
+import operator
+from typing import Any
 
 import numpy as np
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.core.typing.templates import AttributeTemplate
+from numba.extending import (
+    infer_getattr,
+    intrinsic,
+    lower_builtin,
+    lower_getattr_generic,
+    models,
+    register_model,
+    type_callable,
+)
+from numpy.typing import DTypeLike
 
 from voxelgait.physics.frame import Array
-from voxelgait.physics.voxel.curves import bond_law, is_linear
-from voxelgait.physics.voxel.engine.axial import TIE, Ties
-from voxelgait.physics.voxel.engine.constraints import HOLD, OBSTACLE
-from voxelgait.physics.voxel.engine.copy import Copy
-from voxelgait.physics.voxel.engine.forces import LOAD, Skin
-from voxelgait.physics.voxel.engine.narrowing import SOLID
-from voxelgait.physics.voxel.engine.topology import Topology
-from voxelgait.physics.voxel.mechanics import first_lame
+from voxelgait.physics.voxel.engine.lanes import REGISTER_BYTES, Lanes, Mask, registers_of
+
+TRIO = -3  # as a number of rows: one for each axis, loaded as a trio
+_WHOLE = ir.IntType(64)
 
 
-def loads_of(copy: Copy, index: int, topology: Topology) -> Array:
-    tables = [np.zeros(0, LOAD)]
-    for key, rows in copy.mechanics.regions.items():
-        region = copy.scene.regions[key]
-        if len(rows) and any(region.force + region.torque):
-            loads = np.zeros(len(rows), LOAD)
-            loads["entry"], loads["copy"], loads["ramp"] = topology.entries(index, rows), index, region.ramp
-            loads["force"] = np.divide(region.force, len(rows) * copy.force_unit)
-            loads["torque"] = np.divide(region.torque, len(rows) * copy.force_unit * copy.scene.voxel_size)
-            fixed = copy.mechanics.fixed[rows]  # a hold bears these itself, however large
-            loads["force"][fixed[:, :3]] = loads["torque"][fixed[:, 3:]] = 0
-            tables.append(loads)
-    return np.concatenate(tables)
+class Layout:
+    """The names in a table, each with its number of rows."""
+
+    def __init__(self, **counts: int) -> None:
+        self.counts, self.size = counts, 0
+        self.rows: dict[str, int | slice] = {}
+        for name, count in counts.items():
+            self.rows[name] = self.size if count == 1 else slice(self.size, self.size + abs(count))
+            self.size += abs(count)
+
+    def first(self, name: str) -> int:
+        rows = self.rows[name]
+        return rows if isinstance(rows, int) else int(rows.start)
 
 
-def holds_of(copy: Copy, index: int, topology: Topology) -> Array:
-    """Where regions overlap, the last displacement wins."""
-    fixed = copy.mechanics.fixed
-    held = np.flatnonzero(fixed.any(1))
-    holds = np.zeros(len(held), HOLD)
-    holds["entry"], holds["copy"], holds["axes"] = (
-        topology.entries(index, held),
-        index,
-        fixed[held, :3] @ [1, 2, 4],
-    )
-    for key, rows in copy.mechanics.regions.items():
-        region = copy.scene.regions[key]
-        flags = region.fixed.flags()
-        if any(region.force):
-            holds["borne"][np.isin(held, rows)] += np.divide(
-                region.force, max(len(rows), 1) * copy.force_unit
-            )
-        if not any(flags):
-            continue
-        own = np.searchsorted(held, rows)
-        for axis in np.flatnonzero(flags[:3]):
-            holds["shift"][own, axis] = region.displacement[axis] / copy.scene.voxel_size
-        if all(flags[3:]):
-            holds["rotation"][own] = region.rotation
-        if any(region.displacement + region.rotation + region.force):
-            holds["ramp"][own] = region.ramp
-    return holds
+class Table:
+    """Zeros, aligned, with a register to spare at each end for the lanes that a mask hides."""
+
+    def __init__(self, layout: Layout, entries: int, dtype: DTypeLike) -> None:
+        self.layout, self.dtype = layout, np.dtype(dtype)
+        lanes = REGISTER_BYTES // self.dtype.itemsize
+        # An odd number of registers, so that the rows share no cache set.
+        self.stride = (-(-entries // lanes) | 1) * lanes if entries else 0
+        count = layout.size * self.stride
+        buffer = np.zeros(count + 4 * lanes, self.dtype)
+        address = buffer.ctypes.data
+        start = lanes + -address % REGISTER_BYTES // self.dtype.itemsize
+        self.address = address + start * self.dtype.itemsize
+        self.array = buffer[start : start + count].reshape(layout.size, self.stride)
+
+    def __getattr__(self, name: str) -> Array:
+        if name not in self.layout.rows:
+            raise AttributeError(name)
+        return self.array[self.layout.rows[name]]
 
 
-def obstacles_of(copy: Copy) -> Array:
-    edge = copy.scene.voxel_size
-    rows = [
-        (obstacle.shape == "sphere", np.divide(obstacle.centre, edge), np.abs(obstacle.size) / (2 * edge))
-        for obstacle in copy.scene.world.obstacles.values()
-    ]
-    return np.array(rows, OBSTACLE)
+class TableType(types.Type):
+    def __init__(self, dtype: Any, layout: Layout) -> None:
+        self.dtype, self.layout = dtype, layout
+        super().__init__(f"table({dtype}, {layout.counts})")
+
+    @property
+    def mangling_args(self) -> tuple[str, tuple[Any, ...]]:
+        return f"table{self.layout.size}_{'_'.join(self.layout.counts)[:24]}", (self.dtype,)
 
 
-def skin_of(copy: Copy, topology: Topology) -> Skin:
-    if not copy.scene.world.fluid_drag:
-        none = np.zeros(0, np.int32)
-        return Skin(none, none.reshape(0, 8), np.zeros(0), none.reshape(0, 4), none, np.zeros(0))
-    surface = copy.surface
-    rows, corner, vertex = surface.sharers
-    wet, sharer = np.unique(rows, return_inverse=True)
-    corners = np.full((len(wet), 8), len(surface.corners), np.int32)
-    corners[sharer, corner] = vertex
-    weights = np.append(1 / np.bincount(vertex), 0)
-    owners = topology.places[surface.rows]
-    return Skin(topology.places[wet], corners, weights, surface.faces, owners, np.zeros(3 * len(weights)))
+class Rows(types.Type):
+    def __init__(self, dtype: Any, count: int) -> None:
+        self.dtype, self.count = dtype, abs(count)
+        self.lanes = Lanes(dtype)
+        self.loaded = Lanes(dtype, 3) if count == TRIO else self.each(self.lanes)
+        super().__init__(f"rows({dtype}, {count})")
+
+    def each(self, kind: Any) -> Any:
+        return kind if self.count == 1 else types.UniTuple(kind, self.count)
 
 
-def ties_of(copies: Sequence[Copy], topology: Topology) -> Ties:
-    coupled = copies[0].options.poisson_coupling
-    ties, curves = [np.zeros(0, TIE)], [np.zeros((0, 3))]
-    solids = np.zeros(len(topology.cells) * topology.copies if coupled else 0, SOLID)
-    for index, copy in enumerate(copies):
-        if coupled or not all(map(is_linear, copy.mechanics.materials)):
-            ties += [_ties_along(axis, copy, index, topology, curves) for axis in range(3)]
-        if coupled:
-            solids[topology.entries(index)] = _solids_of(copy)
-    return Ties(np.concatenate(ties), np.concatenate(curves), solids)
+@register_model(TableType)
+@register_model(Rows)
+class _RowsModel(models.StructModel):
+    def __init__(self, manager: Any, kind: Any) -> None:
+        super().__init__(manager, kind, [("data", types.CPointer(kind.dtype)), ("stride", types.intp)])
 
 
-def _ties_along(axis: int, copy: Copy, index: int, topology: Topology, curves: list[Array]) -> Array:
-    """Appends the curves that the ties need."""
-    bonds, materials = copy.mechanics.bonds(axis), copy.mechanics.materials
-    ties = np.zeros(len(bonds.near), TIE)
-    ties["near"], ties["far"] = topology.entries(index, bonds.near), topology.entries(index, bonds.far)
-    ties["axis"], ties["poisson"] = axis, bonds.poisson
-    ends = np.sort(copy.scene.voxels.material.codes[[bonds.near, bonds.far]], axis=0).astype(int)
-    if copy.options.poisson_coupling:
-        ties["coupling"] = copy.mechanics.coupling(bonds)
-        for share, end in (("near_share", bonds.near), ("far_share", bonds.far)):
-            ties[share] = bonds.spring / (copy.mechanics.modulus[end] * copy.mechanics.edge)
-            if copy.options.expansion_as_stress:  # Voxelyze forgets the strain between unlike materials
-                ties[share] *= ends[0] == ends[1]
-    pairs = ends[0] * len(materials) + ends[1]
-    for pair in np.unique(pairs):
-        one, other = (materials[code] for code in divmod(pair, len(materials)))
-        if copy.options.poisson_coupling or not (is_linear(one) and is_linear(other)):
-            law, own, first = bond_law(one, other), pairs == pair, sum(map(len, curves))
-            ties["first"][own], ties["last"][own] = first, first + len(law.table) - 1
-            ties["failure"][own], ties["plastic"][own] = law.failure, law.plastic
-            curves.append(law.table)
-    return ties[ties["last"] > 0]
+def _pointer(builder: Any, rows: Any, row: Any, entry: Any) -> Any:
+    data, stride = cgutils.unpack_tuple(builder, rows, 2)
+    return builder.gep(data, [builder.add(builder.mul(row, stride), entry)])
 
 
-def _solids_of(copy: Copy) -> Array:
-    poisson, solids = copy.mechanics.each("poisson"), np.zeros(len(copy.scene.voxels), SOLID)
-    bonds = (copy.mechanics.bonded >= 0).reshape(-1, 3, 2).sum(2)
-    solids["poisson"] = poisson
-    if copy.options.expansion_as_stress:
-        # A voxel's strain on an axis is known between two bonds, or between one and a hold or a force.
-        gripped = copy.mechanics.fixed[:, :3].copy()
-        for key, rows in copy.mechanics.regions.items():
-            gripped[rows] |= np.not_equal(copy.scene.regions[key].force, 0)
-        solids["weight"] = np.where(bonds == 2, 0.5, gripped & (bonds == 1))
-        solids["bulk"] = 1 / (1 - 2 * poisson)
-    else:  # what is left of Hooke's law once the strain behind each exposed face is solved for
-        exposed, lame = 1 - bonds / 2, first_lame(poisson)
-        solids["weight"] = 1 / (1 - exposed * (poisson / (1 + poisson))[:, None])
-        solids["bulk"] = lame / (1 + lame * (solids["weight"] * exposed).sum(1))
-    return solids
+def _from_row(builder: Any, rows: Any, row: Any) -> Any:
+    return builder.insert_value(rows, _pointer(builder, rows, row, _WHOLE(0)), 0)
+
+
+@infer_getattr
+class _TableAttributes(AttributeTemplate):
+    key = TableType
+
+    def generic_resolve(self, table: TableType, name: str) -> Any:
+        if name == "array":  # all rows
+            return Rows(table.dtype, table.layout.size)
+        return Rows(table.dtype, table.layout.counts[name]) if name in table.layout.counts else None
+
+
+@lower_getattr_generic(TableType)
+def _named_rows(context: Any, builder: Any, table: TableType, value: Any, name: str) -> Any:
+    return value if name == "array" else _from_row(builder, value, _WHOLE(table.layout.first(name)))
+
+
+@type_callable(operator.getitem)
+def _type_one_row(context: Any) -> Any:
+    return lambda rows, row: Rows(rows.dtype, 1) if isinstance(rows, Rows) else None
+
+
+@lower_builtin(operator.getitem, Rows, types.Integer)
+def _one_row(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    return _from_row(builder, values[0], context.cast(builder, values[1], signature.args[1], types.intp))
+
+
+class _Access:
+    """Emits the loads and stores of some rows at one entry, as registers or as single values."""
+
+    def __init__(
+        self, context: Any, builder: Any, kind: Rows, rows: Any, entry: Any, *, single: bool = False
+    ):
+        self.builder = builder
+        self.type = context.get_value_type(kind.dtype if single else kind.lanes)
+        pointers = (_pointer(builder, rows, _WHOLE(row), entry) for row in range(kind.count))
+        self.pointers = [builder.bitcast(pointer, self.type.as_pointer()) for pointer in pointers]
+
+    def read(self) -> list[Any]:
+        return [self.builder.load(pointer, align=4, typ=self.type) for pointer in self.pointers]
+
+    def write(self, values: list[Any], mask: Any = None) -> None:
+        if mask is not None:
+            values = [self.builder.select(mask, *pair) for pair in zip(values, self.read(), strict=True)]
+        for value, pointer in zip(values, self.pointers, strict=True):
+            self.builder.store(value, pointer, align=4)
+
+    def add(self, values: list[Any], mask: Any = None) -> None:
+        self.write([self.builder.fadd(*pair) for pair in zip(self.read(), values, strict=True)], mask)
+
+
+def _joined(builder: Any, values: list[Any]) -> Any:
+    return values[0] if len(values) == 1 else cgutils.pack_array(builder, values)
+
+
+def _registers(context: Any, builder: Any, value: Any, given: Any, rows: Rows) -> list[Any]:
+    """One for each row, from a tuple, a trio, or one value for all."""
+    if not isinstance(given, types.BaseTuple):
+        return registers_of(context, builder, value, given, Lanes(rows.dtype, rows.count))
+    members = zip(cgutils.unpack_tuple(builder, value, len(given)), given, strict=True)
+    return [registers_of(context, builder, member, kind, rows.lanes)[0] for member, kind in members]
+
+
+def _numbers(context: Any, builder: Any, value: Any, given: Any, rows: Rows) -> list[Any]:
+    if not isinstance(given, types.BaseTuple):
+        return [context.cast(builder, value, given, rows.dtype)] * rows.count
+    members = zip(cgutils.unpack_tuple(builder, value, len(given)), given, strict=True)
+    return [context.cast(builder, member, kind, rows.dtype) for member, kind in members]
+
+
+def _mask(builder: Any, bits: Any, width: int) -> Any:
+    return builder.bitcast(builder.trunc(bits, ir.IntType(width)), ir.VectorType(ir.IntType(1), width))
+
+
+@intrinsic
+def width(_: Any, rows: Any) -> Any:
+    """How many values of these rows, or this table, a register holds."""
+    return types.intp(rows), lambda *_: _WHOLE(Lanes(rows.dtype).width)
+
+
+@intrinsic
+def mask_of(_: Any, rows: Any, bits: Any) -> Any:
+    """The lanes, of these rows' type, whose bits are set."""
+    mask = Mask(Lanes(rows.dtype).width)
+    return mask(rows, types.int64), lambda _, builder, __, values: _mask(builder, values[1], mask.width)
+
+
+@intrinsic
+def spread(_: Any, rows: Any, number: Any) -> Any:
+    """A number in every lane of these rows' type."""
+    lanes = Lanes(rows.dtype)
+    return lanes(rows, number), lambda c, builder, _, values: registers_of(
+        c, builder, values[1], number, lanes
+    )[0]
+
+
+@intrinsic
+def load(_: Any, rows: Any, entry: Any) -> Any:
+    """A register from each row, starting at an entry."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _joined(builder, _Access(context, builder, rows, *values).read())
+
+    return rows.loaded(rows, types.intp), emit
+
+
+@intrinsic
+def store(_: Any, rows: Any, entry: Any, value: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        _Access(context, builder, rows, *values[:2]).write(
+            _registers(context, builder, values[2], value, rows)
+        )
+
+    return types.none(rows, types.intp, value), emit
+
+
+@intrinsic
+def store_where(_: Any, mask: Any, rows: Any, entry: Any, value: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        registers = _registers(context, builder, values[3], value, rows)
+        _Access(context, builder, rows, *values[1:3]).write(registers, values[0])
+
+    return types.none(mask, rows, types.intp, value), emit
+
+
+@intrinsic
+def accumulate(_: Any, rows: Any, entry: Any, value: Any) -> Any:
+    """Add to a register of each row."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        _Access(context, builder, rows, *values[:2]).add(_registers(context, builder, values[2], value, rows))
+
+    return types.none(rows, types.intp, value), emit
+
+
+@intrinsic
+def peek(_: Any, rows: Any, entry: Any) -> Any:
+    """One value from each row, as float64."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        found = _Access(context, builder, rows, values[0], values[1], single=True).read()
+        return _joined(builder, [context.cast(builder, value, rows.dtype, types.float64) for value in found])
+
+    return rows.each(types.float64)(rows, types.intp), emit
+
+
+@intrinsic
+def poke(_: Any, rows: Any, entry: Any, value: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        numbers = _numbers(context, builder, values[2], value, rows)
+        _Access(context, builder, rows, values[0], values[1], single=True).write(numbers)
+
+    return types.none(rows, types.intp, value), emit
+
+
+@intrinsic
+def nudge(_: Any, rows: Any, entry: Any, value: Any) -> Any:
+    """Add to one value of each row."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        numbers = _numbers(context, builder, values[2], value, rows)
+        _Access(context, builder, rows, values[0], values[1], single=True).add(numbers)
+
+    return types.none(rows, types.intp, value), emit
+
+
+@intrinsic
+def prefetch(_: Any, table: Any, entry: Any) -> Any:
+    """Start to bring an entry of every row into the cache. It may lie past the end."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        number = ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, number, number, number])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        count = table.count if isinstance(table, Rows) else table.layout.size
+        with cgutils.for_range(builder, _WHOLE(count)) as loop:
+            address = builder.bitcast(_pointer(builder, values[0], loop.index, values[1]), cgutils.voidptr_t)
+            builder.call(function, [address, number(0), number(3), number(1)])  # to read, to keep, data
+
+    return types.none(table, types.intp), emit
+
+
+def _each_run(context: Any, builder: Any, kind: Any, values: Any, width: int) -> Any:
+    """Emits a loop over the runs of a slot (see `topology.runs`), and yields each one's entry and mask."""
+    runs, slot, entry = values[1:4]
+    data = context.make_array(kind)(context, builder, runs).data
+
+    def word(index: Any, ahead: int) -> Any:
+        return builder.sext(builder.load(builder.gep(data, [builder.add(index, _WHOLE(ahead))])), _WHOLE)
+
+    with cgutils.for_range_slice(builder, word(slot, 0), word(slot, 1), _WHOLE(2)) as (index, _):
+        yield builder.add(entry, word(index, 0)), _mask(builder, word(index, 1), width)
+
+
+@intrinsic
+def gather(_: Any, several: Any, runs: Any, slot: Any, entry: Any) -> Any:
+    """For a tuple of rows, what each lane finds at the offset that a slot of runs gives it, or else 0."""
+    returned = types.BaseTuple.from_types([rows.loaded for rows in several])
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        zero = context.get_value_type(several[0].lanes)(None)
+        cells = [[cgutils.alloca_once_value(builder, zero) for _ in range(rows.count)] for rows in several]
+        sources = cgutils.unpack_tuple(builder, values[0], len(several))
+        for entry, mask in _each_run(context, builder, runs, values, several[0].lanes.width):
+            for rows, source, own in zip(several, sources, cells, strict=True):
+                for found, cell in zip(
+                    _Access(context, builder, rows, source, entry).read(), own, strict=True
+                ):
+                    builder.store(builder.select(mask, found, builder.load(cell)), cell)
+        found = [_joined(builder, [builder.load(cell) for cell in own]) for own in cells]
+        return context.make_tuple(builder, returned, found)
+
+    return returned(several, runs, types.intp, types.intp), emit
+
+
+@intrinsic
+def scatter_add(_: Any, several: Any, runs: Any, slot: Any, entry: Any, changes: Any) -> Any:
+    """The reverse of `gather`: add a tuple of changes to a tuple of rows."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        targets = cgutils.unpack_tuple(builder, values[0], len(several))
+        given = cgutils.unpack_tuple(builder, values[4], len(several))
+        for entry, mask in _each_run(context, builder, runs, values, several[0].lanes.width):
+            for rows, target, change, kind in zip(several, targets, given, changes, strict=True):
+                registers = _registers(context, builder, change, kind, rows)
+                _Access(context, builder, rows, target, entry).add(registers, mask)
+
+    return types.none(several, runs, types.intp, types.intp, changes), emit

@@ -1,18 +1,18 @@
-"""How a body's voxels and bonds fall into blocks, and the blocks into slabs for threads."""
+"""How a body's nodes fall into blocks, and the blocks into slabs for threads."""
+
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike
+from numpy.typing import ArrayLike, DTypeLike
 
 from voxelgait.physics.frame import Array
-from voxelgait.physics.voxel.engine.lanes import REGISTER_BYTES
-from voxelgait.physics.voxel.engine.layout import Runs
+from voxelgait.physics.jit import sealed_kernel
+from voxelgait.physics.voxel.engine.lanes import lane_count
+from voxelgait.physics.voxel.engine.tables import Layout, Table
 
 LARGE_BODY = 4000  # voxels; from here on threads pay off, and batches do not
 _MOST_SLAB_PAIRS = 32
-
-
-def lane_count(dtype: DTypeLike) -> int:
-    return REGISTER_BYTES // np.dtype(dtype).itemsize
 
 
 class Topology:
@@ -20,56 +20,109 @@ class Topology:
 
     def __init__(self, cells: Array, bonded: Array, batch: bool, dtype: DTypeLike) -> None:
         self.lanes, self.dtype = lane_count(dtype), np.dtype(dtype)
-        self.copies = self.lanes if batch else 1
-        self.blocks = -(-len(cells) * self.copies // self.lanes)
-        large = len(cells) >= LARGE_BODY
-        # Rows run along x first. A large body runs along its shortest side first, which keeps bonds short.
-        sides = np.argsort(np.ptp(cells, axis=0), kind="stable") if large else np.arange(3)
-        self.rows = np.lexsort(cells.T[sides]).astype(np.int32)
-        self.places = np.argsort(self.rows).astype(np.int32)
-        self.cells = cells[self.rows]
-        self.neighbours = np.append(self.places, np.int32(-1))[bonded[self.rows]]
-        self.outer = np.flatnonzero((self.neighbours < 0).any(1)).astype(np.int32)
-        self.links = self._links()
-        # The slabs follow from the body alone, so that the number of threads cannot change a result.
-        reach = int(self.links.items[:, 0].max(initial=0)) // self.lanes + 2
-        pairs = min(self.blocks // (2 * reach), _MOST_SLAB_PAIRS) if large else 0
-        slabs = np.linspace(0, self.blocks, 2 ** pairs.bit_length() + 1) if pairs else [0, *[self.blocks] * 2]
-        self.slabs = np.array(slabs, np.int64)
+        self.worlds = self.lanes if batch else 1
+        self.count = len(cells)
+        self.entries = -(-self.count * self.worlds // self.lanes) * self.lanes
+        self.places = self.rows = np.arange(self.count, dtype=np.int32)
+        self._order: Array | slice = slice(self.count)
+        self.cells, self.neighbours = np.array(cells), np.array(bonded, order="C")
+        bounds = [0, self.entries, self.entries]
+        if self.count >= LARGE_BODY:
+            # A large body runs along its shortest side first, which keeps bonds short.
+            sides = np.argsort(np.ptp(cells, axis=0), kind="stable")
+            self.rows = np.lexsort(cells.T[sides]).astype(np.int32)
+            self._order = self.places = np.argsort(self.rows).astype(np.int32)
+            self.cells = cells[self.rows]
+            self.neighbours = np.append(self.places, np.int32(-1))[bonded[self.rows]]
+            bounds = self._slabs(int((self.neighbours.max(1) - np.arange(self.count)).max())) or bounds
+        self.bounds = np.array(bounds, np.int64)  # the first entry of each slab, and the end
+        self.links = self.runs(self.neighbours)
+        self.outer = np.flatnonzero(self.neighbours.min(1) < 0).astype(np.int32)  # with an exposed face
 
-    def entries(self, copy: int, rows: Array | slice = slice(None)) -> Array:
-        return self.places[rows] * self.copies + copy
+    def table(self, layout: Layout, used: object = True) -> Table:
+        """With an entry for each node of each world, or with none if it is not used."""
+        return Table(layout, self.entries if used else 0, self.dtype)
 
-    def slots(self, copy: int, rows: Array | slice = slice(None)) -> tuple[Array, Array]:
-        """The block and the lane of each row."""
-        return np.divmod(self.entries(copy, rows), self.lanes)
+    def registers(self, layout: Layout, count: int = 1) -> Table:
+        """With a lane for each world, this many times."""
+        return Table(layout, count * self.lanes, self.dtype)
 
-    def zeros(self, *shape: int) -> Array:
-        """Aligned, with a register to spare at each end for the lanes that a mask hides."""
-        count = int(np.prod(shape))
-        buffer = np.zeros(count + 3 * self.lanes, self.dtype)
-        start = self.lanes + -buffer.ctypes.data % REGISTER_BYTES // buffer.itemsize
-        return buffer[start : start + count].reshape(shape)
+    def put(self, rows: Array, world: int, values: ArrayLike) -> None:
+        """Write values, whose last axis is the scene's rows, into one world of a table's rows."""
+        rows[..., world :: self.worlds][..., self._order] = values
 
-    def runs(self, values: Array) -> Runs:
-        """Group the lanes of each block by a value for each place; negative ones are left out."""
-        blocks, items = self._grouped(values)
-        return _runs(blocks, items, self.blocks)
+    def fill(self, table: Table, world: int, values: Mapping[str, Any]) -> None:
+        """The same for several rows, by name."""
+        own = table.array[:, world :: self.worlds]
+        for name, value in values.items():
+            own[table.layout.rows[name], self._order] = value
 
-    def _links(self) -> Runs:
-        own = np.arange(len(self.cells), dtype=np.int32)
-        groups = [self._grouped((self.neighbours[:, 2 * axis + 1] - own) * self.copies) for axis in range(3)]
-        slots = np.concatenate([3 * blocks + 2 - axis for axis, (blocks, _) in enumerate(groups)])
-        order = np.argsort(slots, kind="stable")
-        return _runs(slots[order], np.concatenate([items for _, items in groups])[order], 3 * self.blocks)
+    def take(self, rows: Array, world: int) -> Array:
+        return np.array(rows[..., world :: self.worlds][..., self._order])
 
-    def _grouped(self, values: Array) -> tuple[Array, Array]:
-        places = np.flatnonzero(values >= 0)
-        blocks, lanes = np.divmod(places * self.copies, self.lanes)
-        keys, groups = np.unique(blocks << 32 | values[places], return_inverse=True)
-        bits = np.bincount(groups, (2**self.copies - 1) << lanes, len(keys))
-        return keys >> 32, np.stack([keys & 0xFFFFFFFF, bits], 1).astype(np.int32)
+    def lanes_of(self, rows: Array, world: int) -> Array:
+        """A view of one world's lanes in rows of registers, with the lanes first."""
+        return rows[..., world : self.lanes : self.worlds].T
+
+    def entries_of(self, world: int, rows: Array | slice = slice(None)) -> Array:
+        return self.places[rows] * self.worlds + world
+
+    def runs(self, targets: Array, of_registers: bool = False) -> Array:
+        """What stands in for a gather.
+
+        `targets` has columns of places, or of registers; negative ones are none.
+
+        Each block has a slot for each column, and a slot lists runs: an offset, and bits for the lanes that
+        find their targets at that offset. The array starts with where each slot's runs begin.
+        """
+        blocks = -(-len(targets) * self.worlds // self.lanes)
+        runs = np.empty((blocks + 2 * len(targets)) * targets.shape[1] + 1, np.int32)
+        return runs[: _group(targets, self.worlds, self.lanes, of_registers, runs)].copy()
+
+    def slabs_of(self, thread: int, threads: int) -> Array:
+        """A thread's ranges of entries, for passes that add to the next slab too.
+
+        All threads do their first slab and then meet. An odd slab follows both its neighbours, so a node
+        gets its loads in one order however the slabs are shared out.
+        """
+        halves = len(self.bounds) // 2
+        first, last = 2 * (halves * thread // threads), 2 * (halves * (thread + 1) // threads)
+        order = [first]
+        for odd in range(first + 1, last, 2):
+            order += [odd + 1, odd] if odd + 1 < last else [odd]
+        bounds = self.bounds.tolist()
+        return np.array([bounds[slab : slab + 2] for slab in order])
+
+    def _slabs(self, reach: int) -> list[int]:
+        """No bond skips a slab. They follow from the body alone, so the threads cannot change a result."""
+        blocks = self.entries // self.lanes
+        pairs = min(blocks // (2 * (max(reach, 0) * self.worlds // self.lanes + 2)), _MOST_SLAB_PAIRS)
+        return [
+            int(block) * self.lanes for block in np.linspace(0, blocks, 2 ** pairs.bit_length() + 1) if pairs
+        ]
 
 
-def _runs(slots: Array, items: Array, count: int) -> Runs:
-    return Runs(np.searchsorted(slots, np.arange(count + 1)).astype(np.int32), items)
+@sealed_kernel
+def _group(targets: Array, worlds: int, lanes: int, of_registers: bool, runs: Array) -> int:
+    """Fills in the runs, and returns their length."""
+    count, columns = targets.shape
+    in_block = lanes // worlds
+    blocks = (count + in_block - 1) // in_block
+    end = blocks * columns + 1
+    for block in range(blocks):
+        for column in range(columns):
+            start = runs[block * columns + column] = end
+            for place in range(block * in_block, min((block + 1) * in_block, count)):
+                target = targets[place, column]
+                if target < 0:
+                    continue
+                offset = (target - block) * lanes if of_registers else (target - place) * worlds
+                run = start
+                while run < end and runs[run] != offset:
+                    run += 2
+                if run == end:
+                    runs[run], runs[run + 1] = offset, 0
+                    end += 2
+                runs[run + 1] |= ((1 << worlds) - 1) << (place - block * in_block) * worlds
+    runs[blocks * columns] = end
+    return end

@@ -1,0 +1,107 @@
+"""One scene as the engine takes it: its mechanics, its units and its choice of equations."""
+
+import math
+from functools import cached_property
+from typing import NamedTuple
+
+from voxelgait.physics.voxel.curves import is_linear
+from voxelgait.physics.voxel.engine.data import NO_FLOOR, RIGID_FLOOR, SPRING_FLOOR
+from voxelgait.physics.voxel.lines import lines_of
+from voxelgait.physics.voxel.mechanics import Mechanics
+from voxelgait.physics.voxel.scene import VoxelScene
+from voxelgait.physics.voxel.terrain import HeightField
+
+_GROWTH_LAYERS = {"initial_size", "final_size", "final_phase", "final_amplitude"}
+# Voxels this few bonds apart meet at most at a corner, so they need no contact.
+_KIN_HOPS = 3
+_ENDLESS = 1e6  # voxels of level ground around the terrain
+
+
+class Features(NamedTuple):
+    """What decides the stages of a step. Worlds in one engine have the same."""
+
+    floor: int
+    holds: bool
+    swells: bool
+    directional: bool
+    grows: bool
+    nonlinear: bool
+    tears: bool
+    poisson_coupling: bool
+    buoyancy: bool
+    drag: bool
+    self_collision: bool
+    kin_hops: int
+    obstacles: int
+    relaxes: bool
+    # Quirks of the same names
+    sticky_floor: bool
+    small_angle_bonds: bool
+    unbalanced_bonds: bool
+    size_sticks_at_limits: bool
+    drag_ignores_size: bool
+    expansion_as_stress: bool
+    max_move: bool
+    floor_radius: bool
+    contact_distance: bool
+
+
+class Blueprint:
+    def __init__(self, scene: VoxelScene) -> None:
+        self.scene, self.mechanics, self.lines = scene, Mechanics(scene), lines_of(scene)
+        self.edge, self.tick = scene.voxel_size, self.mechanics.step
+        self.mass_unit = float(self.mechanics.inertia.max())
+        self.spring_unit = self.mass_unit / self.tick**2
+        self.force_unit = self.spring_unit * self.edge
+        world, quirks, materials = scene.world, scene.quirks, self.mechanics.materials
+        self.up = math.sin(world.slope), 0.0, math.cos(world.slope)
+        self.gravity = tuple(-world.gravity * self.tick**2 / self.edge * part for part in self.up)
+        grows = not _GROWTH_LAYERS.isdisjoint(scene.voxels.layers)
+        resized = quirks.min_size > 1 or (quirks.max_size or 1) < 1
+        self.features = Features(
+            floor=(SPRING_FLOOR if quirks.spring_floor else RIGID_FLOOR) if world.flat_floor else NO_FLOOR,
+            holds=self.mechanics.holds,
+            swells=grows or resized or any(material.expansion for material in materials),
+            directional=any(own.expansion and own.expansion_axes != (1, 1, 1) for own in materials),
+            grows=grows,
+            nonlinear=scene.solver.poisson_coupling or not all(map(is_linear, materials)),
+            tears=not quirks.broken_bonds_hold and any(material.failure_strain for material in materials),
+            poisson_coupling=scene.solver.poisson_coupling,
+            buoyancy=world.fluid_density > 0,
+            drag=world.fluid_drag > 0,
+            self_collision=world.self_collision,
+            kin_hops=int(1.5 * quirks.contact_horizon) if quirks.contact_distance else _KIN_HOPS,
+            obstacles=len(world.obstacles),
+            relaxes=scene.solver.relax,
+            sticky_floor=quirks.sticky_floor,
+            small_angle_bonds=quirks.small_angle_bonds,
+            unbalanced_bonds=quirks.unbalanced_bonds,
+            size_sticks_at_limits=quirks.size_sticks_at_limits,
+            drag_ignores_size=quirks.drag_ignores_size,
+            expansion_as_stress=quirks.expansion_as_stress and scene.solver.poisson_coupling,
+            max_move=quirks.max_move is not None,
+            floor_radius=quirks.floor_radius is not None,
+            contact_distance=quirks.contact_distance is not None,
+        )
+
+    @cached_property
+    def ground(self) -> HeightField | None:
+        """In voxels."""
+        terrain = self.scene.world.terrain
+        if terrain is None:
+            return None
+        return HeightField(*(part / self.edge for part in terrain.field())).extended(_ENDLESS)
+
+    @property
+    def shape(self) -> tuple[object, ...]:
+        """Scenes of equal shape can be the worlds of one engine."""
+        voxels, network = self.scene.voxels, self.scene.network
+        arrays = voxels.cells, voxels.body.codes, self.mechanics.bonded, self.lines.of_voxel
+        sensed = tuple(neuron.signal for neuron in network.sensors().values())
+        return (
+            tuple(array.tobytes() for array in arrays),
+            (len(self.lines.names), tuple(network.neurons), len(network.synapses), sensed),
+            self.ground and self.ground.heights.shape,
+            self.features,
+            self.mechanics.dtype,
+        )

@@ -1,0 +1,182 @@
+"""Which surface voxels are about to touch something. Voxels are tested against a cluster at a time."""
+
+from numba.cpython.unsafe.numbers import trailing_zeros
+
+from voxelgait.physics.jit import inlined
+from voxelgait.physics.spatial import Vec, add, vec
+from voxelgait.physics.voxel.engine.contacts import CLUSTER, NEW_PAIRS, Contacts, Sieve, lookahead
+from voxelgait.physics.voxel.engine.data import Model, State, bonded_to, position_of
+from voxelgait.physics.voxel.engine.lanes import bits_of, wide
+from voxelgait.physics.voxel.engine.processor import HALT
+from voxelgait.physics.voxel.engine.program import Team, stage
+from voxelgait.physics.voxel.engine.scenery import Ground, Obstacles, from_obstacle, highest_near
+from voxelgait.physics.voxel.engine.tables import load, peek, poke
+
+_MARGIN, _ROUNDING = 0.5, 0.02
+NOWHERE = 1e18  # where the spare lanes are
+
+
+@stage
+def find_kin(team: Team, model: Model, state: State, contacts: Contacts) -> None:
+    """A breadth-first search from all members of a cluster at once, a bit each.
+
+    It counts on past its room.
+    """
+    sieve = contacts.sieve
+    reached, arriving, visited = sieve.scratch[0], sieve.scratch[1], sieve.scratch[2]
+    for world in range(0 if team.thread else len(sieve.kin)):
+        if contacts.lists[world].tears == state.clocks[world].tears:
+            continue
+        contacts.lists[world].tears = state.clocks[world].tears
+        contacts.lists[world].due_at = -1.0
+        found = 0
+        for first in range(0, len(sieve.surface), CLUSTER):
+            count = min(CLUSTER, len(sieve.surface) - first)
+            for member in range(count):
+                place = visited[member] = sieve.surface[first + member]
+                reached[place] = arriving[place] = 1 << member
+            for _ in range(sieve.hops):
+                for index in range(count):
+                    for face in range(6):
+                        other = bonded_to(model, state, visited[index], face, world)
+                        if other >= 0:
+                            if not arriving[other]:
+                                visited[count] = other
+                                count += 1
+                            arriving[other] |= reached[visited[index]]
+                for index in range(count):
+                    reached[visited[index]] = arriving[visited[index]]
+            for index in range(count):
+                place = visited[index]
+                if sieve.numbers[place] >= first:
+                    if found < sieve.kin.shape[1]:
+                        sieve.kin[world, found, 0] = sieve.numbers[place]
+                        sieve.kin[world, found, 1] = reached[place]
+                    found += 1
+                reached[place] = arriving[place] = visited[index] = 0
+            sieve.kin_starts[world, first // CLUSTER + 1] = found
+
+
+@stage
+def find_pairs(
+    team: Team,
+    model: Model,
+    state: State,
+    contacts: Contacts,
+    scenery: Obstacles | None,
+    ground: Ground | None,
+) -> None:
+    """For each world that is due. It halts the run if the list needs more room."""
+    sieve = contacts.sieve
+    voxels = len(sieve.surface)
+    for world in range(0 if team.thread else model.worlds):
+        clock, lists = state.clocks[world], contacts.lists[world]
+        if not clock.running or clock.odometer + lookahead(clock) < lists.due_at:
+            continue
+        lists.margin = _MARGIN + 2 * lookahead(clock)
+        lists.pairs = 0
+        _measure_clusters(model, state, sieve, world, lists.reach, lists.margin)
+        for first in range(0, voxels, CLUSTER):
+            if sieve.voxels_meet:
+                _meet_voxels(model, contacts, world, first)
+            other = voxels
+            if scenery is not None:
+                _meet_obstacles(contacts, scenery, world, first, vec(clock.origin))
+                other += scenery.obstacles.shape[1]
+            if ground is not None:
+                for number in range(first, min(first + CLUSTER, voxels)):
+                    centre = add(peek(sieve.balls.centre, number), vec(clock.origin))
+                    reach = peek(sieve.balls.radius, number) + 0.5 * lists.margin
+                    if centre[2] - reach < highest_near(ground, world, centre, reach):
+                        _add_pair(contacts, world, number, other)
+        if lists.pairs > contacts.pairs.shape[1]:
+            team.gate[HALT] = 1
+        else:
+            lists.due_at = clock.odometer + lists.margin - _ROUNDING
+            lists.progress = max(lists.progress, NEW_PAIRS)
+
+
+@inlined
+def _add_pair(contacts: Contacts, world: int, number: int, other: int) -> None:
+    lists = contacts.lists[world]
+    if lists.pairs < contacts.pairs.shape[1]:
+        contacts.pairs[world, lists.pairs, 0] = number
+        contacts.pairs[world, lists.pairs, 1] = other
+    lists.pairs += 1
+
+
+@inlined
+def _measure_clusters(
+    model: Model, state: State, sieve: Sieve, world: int, reach: float, margin: float
+) -> None:
+    """A ball around each voxel, with half the margin, and a box around each cluster's balls."""
+    for first in range(0, len(sieve.surface), CLUSTER):
+        low, high = (NOWHERE, NOWHERE, NOWHERE), (-NOWHERE, -NOWHERE, -NOWHERE)
+        for number in range(first, min(first + CLUSTER, len(sieve.surface))):
+            place = wide(sieve.surface[number])
+            x, y, z = position_of(model, state, place, world)
+            size = peek(state.nodes.size, place * model.worlds + world)
+            radius = 0.5 * (reach * max(size[0], size[1], size[2]) + margin)
+            poke(sieve.balls.centre, number, (x, y, z))
+            poke(sieve.balls.radius, number, radius)
+            low = min(low[0], x - radius), min(low[1], y - radius), min(low[2], z - radius)
+            high = max(high[0], x + radius), max(high[1], y + radius), max(high[2], z + radius)
+        poke(sieve.boxes.low, first // CLUSTER, low)
+        poke(sieve.boxes.high, first // CLUSTER, high)
+
+
+@inlined
+def _meet_voxels(model: Model, contacts: Contacts, world: int, first: int) -> None:
+    """The pairs of one cluster with itself and with later ones."""
+    sieve, cluster = contacts.sieve, first // CLUSTER
+    voxels, exempt = len(sieve.surface), sieve.scratch[0]
+    own = world if model.tears else 0
+    kin = range(sieve.kin_starts[own, cluster], sieve.kin_starts[own, cluster + 1])
+    for index in kin:
+        exempt[sieve.kin[own, index, 0]] = sieve.kin[own, index, 1]
+    x, y, z = load(sieve.balls.centre, first)
+    radius = load(sieve.balls.radius, first)
+    for ahead in range(cluster, (voxels + CLUSTER - 1) // CLUSTER, CLUSTER):
+        meeting = -1
+        for axis in range(3):
+            meeting &= bits_of(load(sieve.boxes.low[axis], ahead) < peek(sieve.boxes.high[axis], cluster))
+            meeting &= bits_of(load(sieve.boxes.high[axis], ahead) > peek(sieve.boxes.low[axis], cluster))
+        while meeting:
+            start = (ahead + trailing_zeros(meeting)) * CLUSTER
+            meeting &= meeting - 1
+            for other in range(start, min(start + CLUSTER, voxels)):
+                centre = peek(sieve.balls.centre, other)
+                dx, dy, dz = x - centre[0], y - centre[1], z - centre[2]
+                radii = radius + peek(sieve.balls.radius, other)
+                close = bits_of(dx * dx + dy * dy + dz * dz < radii * radii) & ~exempt[other]
+                close &= (1 << min(other - first, CLUSTER)) - 1  # each pair is listed once
+                while close:
+                    number = first + trailing_zeros(close)
+                    close &= close - 1
+                    if (
+                        sieve.self_collision
+                        or model.bodies[sieve.surface[number]] != model.bodies[sieve.surface[other]]
+                    ):
+                        _add_pair(contacts, world, number, other)
+    for index in kin:
+        exempt[sieve.kin[own, index, 0]] = 0
+
+
+@inlined
+def _meet_obstacles(contacts: Contacts, scenery: Obstacles, world: int, first: int, origin: Vec) -> None:
+    sieve, spare = contacts.sieve, 0.5 * contacts.lists[world].margin
+    low, high = (
+        add(peek(sieve.boxes.low, first // CLUSTER), origin),
+        add(peek(sieve.boxes.high, first // CLUSTER), origin),
+    )
+    for index in range(scenery.obstacles.shape[1]):
+        obstacle = scenery.obstacles[world, index]
+        (x, y, z), bounds = vec(obstacle.centre), vec(obstacle.bounds)
+        apart_x = max(low[0] - x, x - high[0]) - bounds[0]
+        apart_y = max(low[1] - y, y - high[1]) - bounds[1]
+        apart_z = max(low[2] - z, z - high[2]) - bounds[2]
+        if max(apart_x, apart_y, apart_z) < spare:
+            for number in range(first, min(first + CLUSTER, len(sieve.surface))):
+                distance = from_obstacle(obstacle, add(peek(sieve.balls.centre, number), origin))[0]
+                if distance < peek(sieve.balls.radius, number) + spare:
+                    _add_pair(contacts, world, number, len(sieve.surface) + index)

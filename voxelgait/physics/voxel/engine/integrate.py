@@ -1,0 +1,111 @@
+"""One symplectic Euler step of the nodes, with the flat floor and the holds."""
+
+from voxelgait.physics.jit import inlined
+from voxelgait.physics.spatial import add, along, axes_of, compose, dot, scale
+from voxelgait.physics.voxel.engine.beams import AHEAD, CACHED_ENTRIES
+from voxelgait.physics.voxel.engine.data import BLEW_UP, RIGID_FLOOR, SPRING_FLOOR, Model, State
+from voxelgait.physics.voxel.engine.friction import FASTEST_LIFT, on_floor, slipped
+from voxelgait.physics.voxel.engine.lanes import Triple, Value, bits_of, parts, sqrt, trio, where
+from voxelgait.physics.voxel.engine.program import Team, stage
+from voxelgait.physics.voxel.engine.quirks import on_spring_floor
+from voxelgait.physics.voxel.engine.tables import load, mask_of, prefetch, spread, store, store_where, width
+
+# No stable run gains ten voxels a step of speed in one step, or turns by half a radian in one.
+_WILD_GAIN, _WILD_SPIN = 10.0, 0.5
+
+
+@stage
+def integrate(team: Team, model: Model, state: State) -> None:
+    """Spend and clear the loads."""
+    nodes, constants, lanes = state.nodes, model.nodes, width(state.nodes)
+    running = mask_of(nodes, state.running[0])
+    pace, kick = load(state.timing.pace, 0), load(state.timing.kick, 0)
+    per_pace = 1.0 / pace
+    gravity = trio(load(model.settings.gravity, 0))
+    fastest = wildest = spread(nodes, 0.0)
+    calm = fastest < 1.0
+    for entry in range(team.first, team.last, lanes):
+        if model.places > CACHED_ENTRIES:
+            prefetch(nodes, entry + AHEAD)
+            prefetch(state.loads, entry + AHEAD)
+            prefetch(constants, entry + AHEAD)
+        inverse_mass = load(constants.inverse_mass, entry)
+        before = load(nodes.velocity, entry)
+        acceleration = trio(load(state.loads.force, entry)) * inverse_mass + gravity * load(
+            constants.weight, entry
+        )
+        gain = parts((acceleration - trio(before) * load(constants.drag, entry)) * kick)
+        velocity = add(before, gain)
+
+        lift = spread(nodes, 0.0)
+        gap = floor_gap(model, state, entry)
+        if model.floor == RIGID_FLOOR and bits_of(min(gap, gap + velocity[2] * pace) < 0.0):
+            velocity = _on_rigid_floor(model, state, entry, max(gap, 0.0) * per_pace, before, velocity)
+            lift = min(max(-gap, 0.0), FASTEST_LIFT)
+        elif model.floor == SPRING_FLOOR and bits_of(gap < 0.0):
+            velocity = on_spring_floor(model, entry, gap, before, gain, velocity)
+        move = velocity[0] * pace, velocity[1] * pace, velocity[2] * pace + lift
+        if model.clips_moves:
+            move = scale(move, min(load(model.settings.max_move, 0) / sqrt(dot(move, move) + 1e-30), 1.0))
+        shift = add(load(nodes.shift, entry), move)
+
+        spin = load(nodes.spin, entry)
+        spin = along(
+            spin, load(state.loads.moment, entry), inverse_mass * (6.0 * kick)
+        )  # a cube has m h² / 6
+        spin = scale(spin, 1.0 - load(constants.spin_drag, entry) * pace)
+        if model.holds:
+            held = trio(load(model.held.shift, entry)) > 0.5
+            target = trio(load(state.holds.target, entry)) - trio(load(state.timing.origin, 0))
+            move = parts(where(held, target - trio(load(nodes.shift, entry)), trio(move)))
+            needed = where(held, trio(move) * per_pace, trio(velocity))
+            reaction = where(held, (needed - trio(velocity)) / (inverse_mass * kick), 0.0)
+            store_where(running, state.holds.reaction, entry, reaction)
+            velocity, shift = parts(needed), parts(where(held, target, trio(shift)))
+            gain = parts(where(held, 0.0, trio(gain)))
+            spin = parts(where(trio(load(model.held.turn, entry)) > 0.5, 0.0, trio(spin)))
+        turning = scale(spin, 0.5 * pace)
+        x, y, z, w = compose((turning[0], turning[1], turning[2], 1.0), load(nodes.turn, entry))
+        unit = 1.5 - 0.5 * (x * x + y * y + z * z + w * w)  # one Newton step is enough so close to 1
+
+        store_where(running, nodes.velocity, entry, velocity)
+        store_where(running, nodes.shift, entry, shift)
+        store_where(running, nodes.spin, entry, spin)
+        store_where(running, nodes.turn, entry, (x * unit, y * unit, z * unit, w * unit))
+        store(state.loads.force, entry, 0.0)
+        store(state.loads.moment, entry, 0.0)
+        fastest = max(where(inverse_mass > 0.0, dot(move, move), 0.0), fastest)
+        calm = calm & (dot(gain, gain) * pace * pace < _WILD_GAIN**2)
+        wildest = max(4.0 * dot(turning, turning), wildest)
+        calm = calm & (dot(turning, turning) < 0.25 * _WILD_SPIN**2)
+    store(team.reports.fastest, team.thread * lanes, fastest)
+    store(team.reports.turning, team.thread * lanes, wildest)
+    store_where(~calm, team.reports.fault, team.thread * lanes, spread(nodes, BLEW_UP))
+
+
+@inlined
+def floor_gap(model: Model, state: State, entry: int) -> Value:
+    x, y, z = load(state.nodes.size, entry)
+    if model.directional:  # as radius_along() gives
+        axes = axes_of(load(state.nodes.turn, entry))
+        upright = x * axes[0][2], y * axes[1][2], z * axes[2][2]
+        z = sqrt(dot(upright, upright))
+    height = load(model.nodes.height, entry) + load(state.timing.origin[2], 0)
+    return (height - 0.5 * z) + load(state.nodes.shift[2], entry)
+
+
+@inlined
+def _on_rigid_floor(
+    model: Model, state: State, entry: int, closing: Value, before: Triple, velocity: Triple
+) -> Triple:
+    pace, slip = load(state.timing.pace, 0), load(state.nodes.slip, entry)
+    static, springiness = load(model.nodes.static_friction, entry), load(model.nodes.springiness, entry)
+    friction = static, load(model.nodes.sliding_friction, entry), slip
+    after, impulse, speed = on_floor(velocity, closing, friction, springiness * pace)
+    touching = impulse > 0.0
+    if model.sticky_floor:
+        return where(touching, 0.0, after[0]), where(touching, 0.0, after[1]), after[2]
+    brisk = static * impulse * static * impulse / (springiness * pace * pace)
+    slip = slipped(slip, speed, before[0] * before[0] + before[1] * before[1], brisk, pace)
+    store_where(touching & mask_of(state.nodes, state.running[0]), state.nodes.slip, entry, slip)
+    return after

@@ -1,0 +1,182 @@
+"""The gap, the normal and the friction of each row.
+
+A voxel touches as a ball: against scenery, and against the exposed faces of other voxels' boxes. A box
+answers only for its own stretch of the surface, so a flat face of many voxels is smooth.
+"""
+
+import math
+
+from voxelgait.physics.jit import inlined
+from voxelgait.physics.records import Record
+from voxelgait.physics.spatial import Vec, add, along, dot, norm, put, scale, sub, to_local, to_world, vec
+from voxelgait.physics.voxel.engine.contact_rows import TERRAIN, forget
+from voxelgait.physics.voxel.engine.contacts import Contacts, lookahead
+from voxelgait.physics.voxel.engine.data import Model, State, axes_at, bonded_to, position_of
+from voxelgait.physics.voxel.engine.friction import radius_along
+from voxelgait.physics.voxel.engine.lanes import wide
+from voxelgait.physics.voxel.engine.program import Team, stage
+from voxelgait.physics.voxel.engine.scenery import NOTHING_NEAR, Ground, Obstacles, from_ground, from_obstacle
+from voxelgait.physics.voxel.engine.tables import mask_of, nudge, peek, poke, store_where, width
+
+_OVERLAP = 0.05  # voxels by which a box reaches into its neighbour's stretch, so that a bend opens no crack
+_GROUND_SEEN = 0.1  # voxels beyond what can be reached
+
+
+@stage
+def forget_touches(team: Team, state: State) -> None:
+    for entry in range(team.first, team.last, width(state.nodes)):
+        store_where(mask_of(state.nodes, state.running[0]), state.nodes.touch, entry, 0.0)
+
+
+@stage
+def measure_rows(
+    team: Team,
+    model: Model,
+    state: State,
+    contacts: Contacts,
+    scenery: Obstacles | None,
+    ground: Ground | None,
+) -> None:
+    for world in range(model.worlds):
+        clock, count = state.clocks[world], contacts.lists[world].rows
+        ahead = lookahead(clock)
+        for index in range(count * team.thread // team.threads, count * (team.thread + 1) // team.threads):
+            row = contacts.rows[world, index]
+            if not clock.running or clock.sweep + ahead < row.wake_at or (row.other == TERRAIN and row.part):
+                continue
+            centre = position_of(model, state, row.place, world)
+            clear = 0.0  # how far it must move before it can touch
+            if row.other >= 0:
+                clear = _against_box(model, state, row, world, centre, contacts.lists[world].reach, ahead)
+            if scenery is not None and row.other < TERRAIN:
+                obstacle = scenery.obstacles[world, TERRAIN - 1 - row.other]
+                distance, normal = from_obstacle(obstacle, add(centre, vec(clock.origin)))
+                clear = _against_scenery(model, state, row, world, distance, normal, obstacle.friction, ahead)
+            if ground is not None and row.other == TERRAIN:
+                reach = (
+                    0.5 * max(peek(state.nodes.size, row.place * model.worlds + world)) + ahead + _GROUND_SEEN
+                )
+                distance, normal, second, second_normal = from_ground(
+                    ground, world, add(centre, vec(clock.origin)), reach
+                )
+                friction, other_row = ground.frictions[world], contacts.rows[world, index + 1]
+                clear = min(
+                    _against_scenery(model, state, row, world, distance, normal, friction, ahead),
+                    _against_scenery(model, state, other_row, world, second, second_normal, friction, ahead),
+                    ahead + _GROUND_SEEN,
+                )
+            row.wake_at = clock.sweep + clear
+
+
+@inlined
+def _radius(model: Model, state: State, place: int, world: int, direction: Vec) -> float:
+    size = peek(state.nodes.size, place * model.worlds + world)
+    return float(
+        radius_along(axes_at(model, state, place, world), size, direction)
+        if model.directional
+        else 0.5 * size[0]
+    )
+
+
+@inlined
+def activate(model: Model, row: Record, world: int, gap: float, normal: Vec) -> None:
+    """With the friction of its first node."""
+    entry = row.place * model.worlds + world
+    row.active, row.gap = 1, gap
+    put(row.normal, normal)
+    row.weights[0] = 1.0
+    row.static = peek(model.nodes.static_friction, entry)
+    row.sliding = peek(model.nodes.sliding_friction, entry)
+    row.stiffness = peek(model.nodes.springiness, entry) / peek(model.nodes.inverse_mass, entry)
+
+
+@inlined
+def _against_scenery(
+    model: Model,
+    state: State,
+    row: Record,
+    world: int,
+    distance: float,
+    normal: Vec,
+    friction: float,
+    ahead: float,
+) -> float:
+    """As on the floor, friction acts at the voxel's centre."""
+    gap = distance - _radius(model, state, row.place, world, normal)
+    if gap >= ahead:
+        forget(row)
+        return distance - 0.5 * max(peek(state.nodes.size, row.place * model.worlds + world))
+    activate(model, row, world, gap, normal)
+    if not math.isnan(friction):
+        row.static = row.sliding = friction
+    return 0.0
+
+
+@inlined
+def _against_box(
+    model: Model, state: State, row: Record, world: int, centre: Vec, reach: float, ahead: float
+) -> float:
+    entry = row.other * model.worlds + world
+    middle, size = position_of(model, state, row.other, world), peek(state.nodes.size, entry)
+    offset = sub(centre, middle)
+    largest = 0.5 * max(peek(state.nodes.size, row.place * model.worlds + world))
+    clear = norm(offset) - reach * (largest + 0.5 * max(size)) - ahead  # beyond what the broad phase promises
+    axes = axes_at(model, state, row.other, world)
+    local = to_local(axes, offset)
+    x = y = z = 0.0  # from the box to the ball's centre
+    depth, shallowest = -NOTHING_NEAR, 0
+    for axis in range(3):
+        side = math.copysign(1.0, local[axis])
+        neighbour = bonded_to(model, state, row.other, 2 * axis + (side > 0), world)
+        out = abs(local[axis]) - 0.5 * size[axis]
+        if neighbour >= 0:
+            halfway = 0.5 * side * dot(sub(position_of(model, state, neighbour, world), middle), axes[axis])
+            clear = max(clear, min(abs(local[axis]) - halfway - _OVERLAP, abs(local[axis])))
+            continue
+        if out > depth:
+            depth, shallowest = out, axis
+        way = side * max(out, 0.0)
+        x, y, z = x + way * (axis == 0), y + way * (axis == 1), z + way * (axis == 2)
+    if clear > 0 or depth == -NOTHING_NEAR:
+        forget(row)
+        return clear
+    distance = norm((x, y, z)) if depth > 0 else depth
+    normal = scale(axes[shallowest], math.copysign(1.0, local[shallowest]))
+    normal = to_world(axes, scale((x, y, z), 1 / distance)) if depth > 0 else normal
+    radius = _radius(model, state, row.place, world, normal)
+    if distance - radius >= ahead:
+        forget(row)
+        return distance - largest
+    activate(model, row, world, distance - radius, normal)
+    row.weights[1] = -1.0
+    put(row.arms[0], scale(normal, -radius))
+    put(row.arms[1], along(offset, normal, -radius))
+    row.static = min(row.static, peek(model.nodes.static_friction, entry))
+    row.sliding = min(row.sliding, peek(model.nodes.sliding_friction, entry))
+    return 0.0
+
+
+@stage
+def repel_balls(team: Team, model: Model, state: State, contacts: Contacts) -> None:
+    """In place of rows between voxels: Voxelyze's frictionless springs between their centres."""
+    surface, nodes = contacts.sieve.surface, state.nodes
+    for world in range(team.thread, model.worlds, team.threads):
+        lists = contacts.lists[world]
+        for index in range(lists.pairs if state.clocks[world].running else 0):
+            if contacts.pairs[world, index, 1] >= len(surface):
+                continue
+            one, other = (
+                wide(surface[contacts.pairs[world, index, 0]]),
+                wide(surface[contacts.pairs[world, index, 1]]),
+            )
+            first, second = one * model.worlds + world, other * model.worlds + world
+            apart = sub(position_of(model, state, other, world), position_of(model, state, one, world))
+            touching = 0.5 * lists.reach * (peek(nodes.size[0], first) + peek(nodes.size[0], second))
+            if 0 < dot(apart, apart) < touching * touching:
+                a = peek(model.nodes.springiness, first) / peek(model.nodes.inverse_mass, first)
+                b = peek(model.nodes.springiness, second) / peek(model.nodes.inverse_mass, second)
+                force = scale(apart, 2 * a * b / (a + b) * (touching / norm(apart) - 1))
+                nudge(state.loads.force, first, scale(force, -1.0))
+                nudge(state.loads.force, second, force)
+                poke(nodes.touch, first, 1.0)
+                poke(nodes.touch, second, 1.0)

@@ -1,0 +1,148 @@
+"""Where Voxelyze departs from sound physics. Only imported scenes come here."""
+
+from voxelgait.physics.frame import Array
+from voxelgait.physics.jit import inlined
+from voxelgait.physics.spatial import Axes, Quat, to_world
+from voxelgait.physics.voxel.engine.bond_frames import unless_broken
+from voxelgait.physics.voxel.engine.data import FAR_ABOVE, Model, State, position_of
+from voxelgait.physics.voxel.engine.lanes import Triple, Value, sqrt, where
+from voxelgait.physics.voxel.engine.program import Team, stage
+from voxelgait.physics.voxel.engine.structs import Struct
+from voxelgait.physics.voxel.engine.tables import TRIO, Layout, Table, load, poke, store_where
+
+LOPSIDED = Layout(far_damper=TRIO, twist_damper=TRIO)
+MODES = Layout(is_bent=TRIO)
+# Voxelyze's limits for a nearly straight bond, which a straight bond may pass by a tenth.
+_SLACK, _MOST_SLOPE, _MOST_LENGTH = 1.1, 0.05, 1.3
+_LEAST_COSINE, _LEAST_SLACK_COSINE = 0.9999625, 0.999955
+
+
+class BeamQuirks(Struct):
+    small_angles: int
+    unbalanced: int
+    keeps_length: int  # expansion is a stress, and not a change of the length at rest
+    dampers: Table  # LOPSIDED
+    modes: Table  # MODES, which is state
+
+
+class Rim(Struct):
+    discs: Array  # (worlds, 3) the floor's centre along x and y, and its radius
+
+
+@inlined
+def linearised(
+    quirks: BeamQuirks,
+    entry: int,
+    running: Value,
+    span: Triple,
+    rest: Value,
+    near: Quat,
+    far: Quat,
+    turn: Triple,
+    lengthening: Value,
+) -> tuple[Triple, Value, tuple[Value, Value], Value]:
+    """A nearly straight bond is measured in its near end's frame.
+
+    Returns the turn onto the chord, the stretch, the shear along y and z, and which bonds are damped.
+    """
+    rest = 1.0 + 0.0 * rest if quirks.keeps_length else rest
+    was_bent = load(quirks.modes.is_bent, entry) > 0.5
+    cosine = near[0] * far[0] + near[1] * far[1] + near[2] * far[2] + near[3] * far[3]
+    straight = (
+        (abs(span[1]) + abs(span[2]) < _MOST_SLOPE * where(was_bent, span[0], _SLACK * span[0]))
+        & (span[0] < _MOST_LENGTH * where(was_bent, rest, _SLACK * rest))
+        & (where(was_bent, cosine - _LEAST_COSINE, cosine - _LEAST_SLACK_COSINE) > 0.0)
+    )
+    if not quirks.small_angles:
+        straight, was_bent = span[0] < span[0], ~(span[0] < span[0])
+    store_where(running, quirks.modes.is_bent, entry, where(straight, 0.0 * rest, 1.0))
+    return (
+        (where(straight, 0.0, turn[0]), where(straight, 0.0, turn[1]), where(straight, 1.0, turn[2])),
+        where(straight, span[0] - rest, lengthening - (rest - 1.0)),
+        (where(straight, span[1], 0.0), where(straight, span[2], 0.0)),
+        running & (straight ^ was_bent),  # not in the step where the mode changes
+    )
+
+
+@inlined
+def lopsided_loads(
+    model: Model,
+    state: State,
+    quirks: BeamQuirks,
+    entry: int,
+    axes: Axes,
+    deformation: tuple[Value, ...],
+    changes: tuple[Value, ...],
+    k: Value,
+    c: Value,
+    inverse_length: Value,
+) -> tuple[Triple, Triple, Triple, Triple]:
+    """As in beams.py, but each end has a damper of its own, and an unbalanced bond's lever never changes."""
+    stretch, twist, ay, az, by, bz = deformation
+    d_stretch, d_twist, d_ay, d_az, d_by, d_bz = changes
+    far_c = unless_broken(model, state, entry, load(quirks.dampers.far_damper, entry)) * load(
+        state.timing.rate, 0
+    )
+    lever = 0.5 + 0.0 * k if quirks.unbalanced else 0.5 * inverse_length
+    turning = 1 / 12 if quirks.unbalanced else 1 / 6
+    sum_y, sum_z = ay + by, az + bz
+    d_sum_y, d_sum_z = d_ay + d_by, d_az + d_bz
+    spring = k * stretch, -k * lever * sum_z, k * lever * sum_y
+    rate = d_stretch, -lever * d_sum_z, lever * d_sum_y
+    torque = k * load(model.bonds.torsion, entry) * twist
+    twisting = load(quirks.dampers.twist_damper, entry) * d_twist
+    bending = k * (-1 / 6)
+    force = spring[0] + c * rate[0], spring[1] + c * rate[1], spring[2] + c * rate[2]
+    far_force = -spring[0] - far_c * rate[0], -spring[1] - far_c * rate[1], -spring[2] - far_c * rate[2]
+    moment = (
+        torque + c * twisting,
+        bending * (sum_y + ay) - turning * c * (d_sum_y + d_ay),
+        bending * (sum_z + az) - turning * c * (d_sum_z + d_az),
+    )
+    far_moment = (
+        -torque - far_c * twisting,
+        bending * (sum_y + by) - turning * far_c * (d_sum_y + d_by),
+        bending * (sum_z + bz) - turning * far_c * (d_sum_z + d_bz),
+    )
+    return (
+        to_world(axes, force),
+        to_world(axes, moment),
+        to_world(axes, far_force),
+        to_world(axes, far_moment),
+    )
+
+
+@inlined
+def on_spring_floor(
+    model: Model, entry: int, gap: Value, before: Triple, gain: Triple, velocity: Triple
+) -> Triple:
+    """Voxelyze's floor, whose static friction holds only what is exactly at rest."""
+    touching = gap < 0.0
+    normal = -2.0 * gap * load(model.nodes.springiness, entry)
+    grip = load(model.nodes.static_friction, entry) * normal
+    drag = load(model.nodes.sliding_friction, entry) * normal
+    speed = sqrt(before[0] * before[0] + before[1] * before[1])
+    moving = speed > 0.0
+    held = (moving & ~(drag < speed)) | (~moving & (gain[0] * gain[0] + gain[1] * gain[1] < grip * grip))
+    if model.sticky_floor:
+        held = touching
+    slowing = where(moving, drag / speed, 0.0)
+    bounce = normal - load(model.nodes.floor_damping, entry) * before[2]
+    return (
+        where(touching, where(held, 0.0, velocity[0] - slowing * before[0]), velocity[0]),
+        where(touching, where(held, 0.0, velocity[1] - slowing * before[1]), velocity[1]),
+        where(touching, velocity[2] + bounce, velocity[2]),
+    )
+
+
+@stage
+def trim_floor(team: Team, model: Model, state: State, rim: Rim) -> None:
+    """Take the floor from under the voxels that are past its rim."""
+    for entry in range(team.first, min(team.last, model.places * model.worlds)):
+        place, world = entry // model.worlds, entry % model.worlds
+        if state.clocks[world].running:
+            x, y, _ = position_of(model, state, place, world)
+            x += state.clocks[world].origin[0] - rim.discs[world, 0]
+            y += state.clocks[world].origin[1] - rim.discs[world, 1]
+            inside = x * x + y * y <= rim.discs[world, 2] ** 2
+            poke(model.nodes.height, entry, model.cells[place, 2] + 0.5 if inside else FAR_ABOVE)

@@ -1,0 +1,132 @@
+"""The parts that a scene needs, and the stages of its step."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from voxelgait.physics.voxel.engine import bond_tables, control_tables, fluid, poisson, world_tables
+from voxelgait.physics.voxel.engine.assembly import build_model, build_state
+from voxelgait.physics.voxel.engine.beams import load_beams
+from voxelgait.physics.voxel.engine.blueprint import Blueprint
+from voxelgait.physics.voxel.engine.broad_phase import find_kin, find_pairs
+from voxelgait.physics.voxel.engine.clock import end_step, start_step
+from voxelgait.physics.voxel.engine.contact_rows import list_rows
+from voxelgait.physics.voxel.engine.contact_solver import solve_contacts
+from voxelgait.physics.voxel.engine.control import drive_lines
+from voxelgait.physics.voxel.engine.integrate import integrate
+from voxelgait.physics.voxel.engine.muscles import count_age, swell
+from voxelgait.physics.voxel.engine.narrow_phase import forget_touches, measure_rows, repel_balls
+from voxelgait.physics.voxel.engine.nonlinear import load_curves, measure_strains
+from voxelgait.physics.voxel.engine.program import Call
+from voxelgait.physics.voxel.engine.quirks import trim_floor
+from voxelgait.physics.voxel.engine.regions import Tethers, follow_timelines, load_regions, load_tethers
+from voxelgait.physics.voxel.engine.relax import SUMS, Relaxation, relax
+from voxelgait.physics.voxel.engine.thinking import Mind, think
+from voxelgait.physics.voxel.engine.topology import Topology
+
+
+class Parts:
+    """A part that the scene does not use is None, and so are its stages left out."""
+
+    def __init__(self, blueprints: Sequence[Blueprint], topology: Topology, threads: int) -> None:
+        self.features = uses = blueprints[0].features
+        given = blueprints, topology
+        self.model = build_model(*given)
+        self.state = build_state(self.model, *given)
+        self.control = control_tables.build_control(*given)
+        self.contacts = world_tables.build_contacts(*given, threads)
+        self.muscles = control_tables.build_muscles(*given) if uses.swells else None
+        self.growth = control_tables.build_growth(*given) if uses.grows else None
+        self.quirks = bond_tables.build_quirks(*given)
+        self.curves = bond_tables.build_curves(*given) if uses.nonlinear else None
+        self.coupling, self.heat = bond_tables.build_coupling(*given)
+        self.regions = world_tables.build_regions(*given)
+        self.fluid = world_tables.build_fluid(*given) if uses.buoyancy or uses.drag else None
+        self.skin = world_tables.build_skin(*given) if uses.drag else None
+        self.rim = world_tables.build_rim(blueprints) if uses.floor_radius else None
+        self.obstacles = world_tables.build_obstacles(blueprints)
+        self.ground = world_tables.build_ground(blueprints)
+        self.relaxation = None
+        if uses.relaxes:
+            self.relaxation = Relaxation(
+                bounds=topology.bounds, sums=topology.registers(SUMS, len(topology.bounds))
+            )
+        self.activations = np.zeros((topology.worlds, 0))
+        self.mind: Mind | None = None
+        self.tethers: Tethers | None = None
+
+    def checks(self) -> Iterator[Call]:
+        """Before each step. They change no state, and may halt the run."""
+        model, state, contacts = self.model, self.state, self.contacts
+        yield start_step, model, state
+        if contacts:
+            if model.tears and contacts.sieve.voxels_meet:
+                yield find_kin, model, state, contacts
+            yield find_pairs, model, state, contacts, self.obstacles, self.ground
+            if contacts.pairs.size and (not contacts.as_balls or self.obstacles or self.ground):
+                yield list_rows, model, state, contacts, self.obstacles, self.ground
+
+    def step(self) -> Iterator[Call]:
+        """Contacts come after all other loads, since their impulses answer to those."""
+        yield from self._control()
+        yield from self._elements()
+        yield from self._fluid_and_loads()
+        yield from self._contacts()
+        yield from self._integrate()
+
+    def _control(self) -> Iterator[Call]:
+        model, state = self.model, self.state
+        if self.mind:
+            yield think, model, state, self.control, self.mind
+        if self.control.lines.size:
+            yield drive_lines, model, state, self.control
+        if self.growth:
+            yield count_age, model, state, self.growth
+        if self.regions:
+            yield follow_timelines, model, state, self.regions
+
+    def _elements(self) -> Iterator[Call]:
+        model, state = self.model, self.state
+        if self.coupling:
+            yield measure_strains, model, state, self.curves, self.coupling, self.heat
+            if self.heat:
+                yield poisson.strain_voxels_as_voxelyze, model, state, self.coupling, self.heat
+            else:
+                yield poisson.stress_voxels, model, self.coupling
+        if self.curves:
+            yield load_curves, model, state, self.curves, self.coupling, self.heat
+        yield load_beams, model, state, self.quirks
+
+    def _fluid_and_loads(self) -> Iterator[Call]:
+        model, state = self.model, self.state
+        if self.features.buoyancy:
+            yield fluid.load_buoyancy, model, state, self.fluid
+        if self.skin:
+            yield fluid.place_corners, model, state, self.skin
+            yield fluid.join_corners, self.skin
+            yield fluid.load_drag, model, state, self.fluid, self.skin
+        if self.regions:
+            yield load_regions, model, state, self.regions
+        if self.tethers:
+            yield load_tethers, model, state, self.tethers
+
+    def _contacts(self) -> Iterator[Call]:
+        model, state, contacts = self.model, self.state, self.contacts
+        if self.rim:
+            yield trim_floor, model, state, self.rim
+        if contacts and contacts.pairs.size:
+            yield forget_touches, state
+            if contacts.as_balls:
+                yield repel_balls, model, state, contacts
+            if contacts.rows.size:
+                yield measure_rows, model, state, contacts, self.obstacles, self.ground
+                yield solve_contacts, model, state, contacts
+
+    def _integrate(self) -> Iterator[Call]:
+        model, state = self.model, self.state
+        yield integrate, model, state
+        if self.muscles:
+            yield swell, model, state, self.control, self.muscles, self.growth
+        yield end_step, model, state
+        if self.relaxation:
+            yield relax, model, state, self.relaxation

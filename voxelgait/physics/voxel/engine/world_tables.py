@@ -1,0 +1,202 @@
+"""From blueprints to the tables of what surrounds a robot: regions, fluid, scenery and contacts."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from voxelgait.physics.frame import Array
+from voxelgait.physics.records import fill
+from voxelgait.physics.voxel.engine import contacts, fluid, regions
+from voxelgait.physics.voxel.engine.blueprint import Blueprint
+from voxelgait.physics.voxel.engine.broad_phase import NOWHERE
+from voxelgait.physics.voxel.engine.contacts import CLUSTER, Contacts, Sieve
+from voxelgait.physics.voxel.engine.data import FAR_ABOVE
+from voxelgait.physics.voxel.engine.fluid import Fluid, Skin
+from voxelgait.physics.voxel.engine.quirks import Rim
+from voxelgait.physics.voxel.engine.regions import Regions
+from voxelgait.physics.voxel.engine.scenery import OBSTACLE, SHAPES, Ground, Obstacles
+from voxelgait.physics.voxel.engine.tables import Table
+from voxelgait.physics.voxel.engine.topology import Topology
+from voxelgait.physics.voxel.surface import CORNERS
+
+# The low ten bits of a number, two bits apart: three of these interleave to a Morton code.
+_SPREAD_BITS = (np.arange(1024)[:, None] >> np.arange(10) & 1) @ 8 ** np.arange(10)
+_MORTON = np.array([1, 2, 4])
+_USUAL_KIN = 128  # for a cluster
+
+
+def build_regions(blueprints: Sequence[Blueprint], topology: Topology) -> Regions | None:
+    """None if no region loads or moves anything. Where holds overlap, the last one's displacement wins."""
+    shares, points = list[tuple[float, ...]](), list[tuple[float, float]]()
+    loads, moves, turns = (
+        [np.zeros(0, sort)] for sort in (regions.LOAD, regions.DISPLACEMENT, regions.ROTATION)
+    )
+    for world, blueprint in enumerate(blueprints):
+        taken = np.zeros((4, topology.count), bool)  # along x, y and z, and in turning
+        for key, rows in reversed(blueprint.mechanics.regions.items()):
+            region, share = blueprint.scene.regions[key], len(shares)
+            entries, flags = topology.entries_of(world, rows), region.fixed.flags()
+            if len(rows) and any(region.force + region.torque):
+                force = np.divide(region.force, len(rows) * blueprint.force_unit)
+                torque = np.divide(region.torque, len(rows) * blueprint.force_unit * blueprint.edge)
+                loads.append(_listed(regions.LOAD, entries, share=share, force=force, torque=torque))
+            for axis, distance in enumerate(np.divide(region.displacement, blueprint.edge)):
+                if flags[axis] and distance:
+                    free = entries[~taken[axis, rows]]
+                    moves.append(
+                        _listed(regions.DISPLACEMENT, free, share=share, axis=axis, distance=distance)
+                    )
+            if all(flags[3:]) and (angle := math.hypot(*region.rotation)):
+                free, about = entries[~taken[3, rows]], np.divide(region.rotation, angle)
+                turns.append(_listed(regions.ROTATION, free, share=share, axis=about, angle=angle))
+            taken[:, rows] |= np.array([*flags[:3], all(flags[3:])])[:, None]
+            if any(region.force + region.torque + region.displacement + region.rotation):
+                shares.append((0, 0, world, len(points), len(points) + len(region.shares())))
+                points += region.shares()
+    if not shares:
+        return None
+    return Regions(
+        shares=np.array(shares, regions.SHARE),
+        points=np.array(points, float),
+        loads=np.concatenate(loads),
+        displacements=np.concatenate(moves),
+        rotations=np.concatenate(turns),
+    )
+
+
+def _listed(sort: np.dtype, entries: Array, **values: object) -> Array:
+    records = np.zeros(len(entries), sort)
+    fill(records, entry=entries, **values)
+    return records
+
+
+def build_fluid(blueprints: Sequence[Blueprint], topology: Topology) -> Fluid:
+    own = Fluid(settings=topology.registers(fluid.FLUID), nodes=topology.table(fluid.IMMERSION))
+    for world, blueprint in enumerate(blueprints):
+        water, per_density = blueprint.scene.world, blueprint.edge**3 / blueprint.mass_unit
+        lift = np.multiply(blueprint.gravity, -water.fluid_density * per_density)
+        topology.lanes_of(own.settings.array, world)[:] = *lift, *blueprint.up, water.fluid_drag * per_density
+        level = FAR_ABOVE if water.fluid_level is None else water.fluid_level / blueprint.edge
+        depth = level - (blueprint.scene.voxels.cells + 0.5) @ blueprint.up
+        topology.fill(own.nodes, world, {"depth": depth, "displaced": 1})
+    return own
+
+
+def build_skin(blueprints: Sequence[Blueprint], topology: Topology) -> Skin:
+    voxels = blueprints[0].scene.voxels
+    weights = np.array([1, 2**16, 2**32])
+    names = (topology.cells + 2**15) @ weights + (voxels.body.codes[topology.rows].astype(np.int64) << 48)
+    distinct, numbers = np.unique(names[:, None] + CORNERS @ weights, return_inverse=True)
+    to_vertices = numbers.reshape(-1, 8).astype(np.int32)
+    to_voxels = np.full((len(distinct), 8), -1, np.int32)
+    to_voxels[to_vertices, np.arange(8)] = np.arange(topology.count)[:, None]
+    entries = -(-len(distinct) * topology.worlds // topology.lanes) * topology.lanes
+    skin = Skin(
+        ignores_size=blueprints[0].features.drag_ignores_size,
+        vertex_entries=entries,
+        voxels=topology.table(fluid.SKIN),
+        vertices=Table(fluid.VERTICES, entries, topology.dtype),
+        to_vertices=topology.runs(to_vertices),
+        to_voxels=topology.runs(to_voxels),
+    )
+    shares = np.repeat(1 / np.bincount(numbers.ravel()), topology.worlds)
+    skin.vertices.share[: len(shares)] = shares
+    exposed = voxels.joined.T < 0
+    for world in range(len(blueprints)):
+        topology.fill(skin.voxels, world, {"wet_behind": exposed[::2], "wet_ahead": exposed[1::2]})
+    return skin
+
+
+def build_rim(blueprints: Sequence[Blueprint]) -> Rim:
+    discs = []
+    for blueprint in blueprints:
+        low, size = blueprint.scene.workspace()
+        radius = (blueprint.scene.quirks.floor_radius or 0) / blueprint.edge
+        discs.append((low.x + size.x / 2, low.y + size.y / 2, radius))
+    return Rim(discs=np.array(discs))
+
+
+def build_obstacles(blueprints: Sequence[Blueprint]) -> Obstacles | None:
+    if not blueprints[0].features.obstacles:
+        return None
+    records = np.zeros((len(blueprints), blueprints[0].features.obstacles), OBSTACLE)
+    for own, blueprint in zip(records, blueprints, strict=True):
+        obstacles = list(blueprint.scene.world.obstacles.values())
+        axes = np.array([obstacle.axes for obstacle in obstacles])
+        half = np.array([obstacle.half for obstacle in obstacles]) / blueprint.edge
+        fill(
+            own,
+            friction=[math.nan if obstacle.friction is None else obstacle.friction for obstacle in obstacles],
+            shape=[SHAPES.index(obstacle.shape) for obstacle in obstacles],
+            centre=np.array([obstacle.centre for obstacle in obstacles]) / blueprint.edge,
+            half=half,
+            bounds=np.einsum("nij,nj->ni", np.abs(axes), half),
+            **dict(zip("xyz", axes.transpose(2, 0, 1), strict=True)),
+        )
+    return Obstacles(obstacles=records)
+
+
+def build_ground(blueprints: Sequence[Blueprint]) -> Ground | None:
+    if not (fields := [blueprint.ground for blueprint in blueprints if blueprint.ground]):
+        return None
+    xs, ys, heights = (np.ascontiguousarray(parts, float) for parts in zip(*fields, strict=True))
+    frictions = np.array([blueprint.scene.get("world.terrain.friction") for blueprint in blueprints], float)
+    return Ground(xs=xs, ys=ys, heights=heights, frictions=frictions)
+
+
+def build_contacts(blueprints: Sequence[Blueprint], topology: Topology, threads: int) -> Contacts | None:
+    """None if nothing but the floor can be touched. Its lists have no room until something comes near."""
+    features, worlds = blueprints[0].features, topology.worlds
+    voxels_meet = features.self_collision or len(blueprints[0].scene.voxels.body.keys) > 1
+    if not (voxels_meet or features.obstacles or blueprints[0].ground):
+        return None
+    # A tear can lay any voxel bare.
+    surface = np.arange(topology.count, dtype=np.int32) if features.tears else topology.outer
+    surface = surface[(_SPREAD_BITS[topology.cells[surface] & 1023] @ _MORTON).argsort(kind="stable")]
+    numbers = np.full(topology.count, -1, np.int32)
+    numbers[surface] = np.arange(len(surface))
+    clusters, kin_lists = -(-len(surface) // CLUSTER), worlds if features.tears else 1
+    sieve = Sieve(
+        voxels_meet=voxels_meet,
+        self_collision=features.self_collision,
+        hops=features.kin_hops,
+        surface=surface,
+        numbers=numbers,
+        kin=np.zeros((kin_lists, clusters * _USUAL_KIN if voxels_meet else 0, 2), np.int32),
+        kin_starts=np.zeros((kin_lists, clusters + 1), np.int32),
+        balls=Table(contacts.BALLS, len(surface), np.float32),
+        boxes=Table(contacts.BOXES, clusters + CLUSTER, np.float32),
+        scratch=np.zeros((3, topology.count), np.int32),
+    )
+    sieve.balls.centre[:] = sieve.boxes.low[:] = NOWHERE
+    lists = np.zeros(worlds, contacts.LISTS)
+    reaches = [blueprint.scene.quirks.contact_distance or math.sqrt(3) for blueprint in blueprints]
+    fill(lists[: len(reaches)], reach=reaches, tears=-1)
+    return Contacts(
+        as_balls=features.contact_distance,
+        sieve=sieve,
+        lists=lists,
+        pairs=np.zeros((worlds, 0, 2), np.int32),
+        rows=np.zeros((worlds, 0), contacts.ROW),
+        memory=np.zeros((worlds, 0), contacts.MEMORY),
+        partners=np.zeros((worlds, 0), contacts.PARTNER),
+        active=np.zeros((threads, 0), np.int32),
+    )
+
+
+def make_room(own: Contacts, rows: int = 0) -> None:
+    """For the lists that ran out of it, and for at least this many rows."""
+    if (pairs := int(own.lists["pairs"].max())) > own.pairs.shape[1]:
+        own.pairs = _widened(own.pairs, 2 * pairs)
+    if (rows := max(rows, int(own.lists["rows"].max()))) > own.rows.shape[1]:
+        room = rows + rows // 2
+        own.rows, own.memory = _widened(own.rows, room), _widened(own.memory, room)
+        own.partners = _widened(own.partners, min(contacts.MOST_PARTNERS * room, len(own.sieve.numbers)))
+        own.active = _widened(own.active, room)
+
+
+def _widened(lists: Array, room: int) -> Array:
+    wider = np.zeros((len(lists), room, *lists.shape[2:]), lists.dtype)
+    wider[:, : lists.shape[1]] = lists
+    return wider

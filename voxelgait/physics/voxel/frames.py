@@ -1,0 +1,83 @@
+"""Frames of a running voxel robot."""
+
+import numpy as np
+
+from voxelgait.physics.frame import Array, Frame, Lines
+from voxelgait.physics.model import rgba
+from voxelgait.physics.voxel.drawing import HELD, LOADED, Picture
+from voxelgait.physics.voxel.observation import Observer
+from voxelgait.physics.voxel.surface import Surface
+from voxelgait.physics.voxel.voxels import DIRECTIONS
+
+_LONGEST_ARROW = 3  # voxels
+
+
+class Frames:
+    def __init__(self, observer: Observer, cut: int | None = None) -> None:
+        """`cut` is the pick id of a voxel's face. What lies beyond that face's plane is left out."""
+        self._observer, self._blueprint, self._cut = observer, observer.blueprint, cut
+        self._fixed_values: dict[str, Array | None] = {}
+        self._redraw()
+
+    def frame(self, field: str) -> Frame:
+        clock = self._observer.engine.clocks[self._observer.world]
+        if clock["tears"] != self._tears:
+            self._redraw()
+        centres, axes, reach = self._observer.shape()
+        vertices = self._picture.surface.deformed(centres, axes, reach) * self._blueprint.edge
+        robot = self._blueprint.scene.voxels.body.codes == 0
+        middle = (
+            np.average(centres, axis=0, weights=self._blueprint.mechanics.mass * robot) * self._blueprint.edge
+        )
+        values = self._values(field) if field else None
+        return self._picture.frame(
+            vertices, middle, float(clock["time"]), field, values, self._forces(centres)
+        )
+
+    def _redraw(self) -> None:
+        voxels = self._blueprint.scene.voxels
+        self._tears = int(self._observer.engine.clocks["tears"][self._observer.world])
+        joined = voxels.joined.copy()
+        near, axis = np.nonzero(self._observer.broken() & (joined[:, 1::2] >= 0))
+        joined[joined[near, 2 * axis + 1], 2 * axis] = joined[near, 2 * axis + 1] = -1
+        if self._cut is not None:
+            beyond = (voxels.cells - voxels.cells[self._cut // 6]) @ DIRECTIONS[self._cut % 6] > 0
+            joined = np.where(beyond[joined], -1, joined)
+            joined[beyond] = np.flatnonzero(beyond)[:, None]  # bonded to itself, a voxel shows no face
+        surface = Surface(voxels.cells, joined, torn=len(near) > 0, bodies=voxels.body.codes)
+        self._picture = Picture(self._blueprint.scene, surface)
+
+    def _values(self, field: str) -> Array:
+        if field not in self._fixed_values:
+            self._fixed_values[field] = self._picture.fixed_values(field)
+        if (fixed := self._fixed_values[field]) is not None:
+            return fixed
+        if field == "displacement":
+            shifts = self._observer.engine.shifts(self._observer.world)
+            return np.asarray(np.linalg.norm(shifts, axis=1) * self._blueprint.edge)
+        return self._observer.quantity(field)
+
+    def _forces(self, centres: Array) -> Lines | None:
+        """The regions' loads and the holds' reactions on each voxel, to one scale."""
+        engine, blueprint = self._observer.engine, self._blueprint
+        if not blueprint.mechanics.regions:
+            return None
+        loads = np.zeros_like(centres)
+        for key, rows in blueprint.mechanics.regions.items():
+            region = blueprint.scene.regions[key]
+            share = np.interp(engine.clocks["time"][self._observer.world], *np.transpose(region.shares()))
+            loads[rows] += np.multiply(region.force, share / (max(len(rows), 1) * blueprint.force_unit))
+        reactions = np.zeros_like(centres)
+        if blueprint.features.holds:
+            reactions = engine.topology.take(engine.parts.state.holds.reaction, self._observer.world).T
+        forces = np.concatenate([loads, reactions])
+        sizes = np.linalg.norm(forces, axis=1)
+        if not sizes.any():
+            return None
+        shown = sizes > 0.02 * sizes.max()
+        starts = np.tile(centres, (2, 1))[shown]
+        ends = starts + forces[shown] * (_LONGEST_ARROW / sizes.max())
+        colours = np.repeat(np.array([rgba(LOADED[:7]), rgba(HELD[:7])], np.uint8), len(centres), 0)
+        return Lines(
+            starts=starts * blueprint.edge, ends=ends * blueprint.edge, colours=colours[shown], arrows=True
+        )

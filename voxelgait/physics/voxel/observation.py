@@ -1,0 +1,52 @@
+"""Arrays of what each voxel of one world is doing, in the order of scene.voxels.cells."""
+
+import numpy as np
+
+from voxelgait.physics.frame import Array
+from voxelgait.physics.rotations import matrices
+from voxelgait.physics.voxel.engine.data import BROKEN
+from voxelgait.physics.voxel.engine.engine import Engine
+
+
+class Observer:
+    def __init__(self, engine: Engine, world: int = 0) -> None:
+        self.engine, self.world, self.blueprint = engine, world, engine.blueprints[world]
+        self._nodes = engine.parts.state.nodes
+
+    def centres(self) -> Array:
+        """(n, 3) in voxels."""
+        return self.blueprint.scene.voxels.cells + 0.5 + self.engine.shifts(self.world)
+
+    def velocities(self) -> Array:
+        """(n, 3) in m/s."""
+        return self._take(self._nodes.velocity) * (self.blueprint.edge / self.blueprint.tick)
+
+    def orientations(self) -> Array:
+        """(n, 4) quaternions."""
+        return self._take(self._nodes.turn)
+
+    def sizes(self) -> Array:
+        """(n, 3) edges at rest, in voxels."""
+        return self._take(self._nodes.size)
+
+    def shape(self) -> tuple[Array, Array, Array]:
+        """Each voxel's centre, axes and reach to its six faces, in voxels."""
+        survey = self.engine.survey()
+        reach = np.stack([self._take(survey.behind), self._take(survey.ahead)], 2).reshape(-1, 6)
+        return self.centres(), matrices(self.orientations()), reach
+
+    def quantity(self, name: str) -> Array:
+        """(n,) one of the survey's numbers, or the energy, in SI units."""
+        survey, newton, edge = self.engine.survey(), self.blueprint.force_unit, self.blueprint.edge
+        if name == "energy":
+            return (self._take(survey.elastic) + self._take(survey.kinetic)) * (newton * edge)
+        return self._take(getattr(survey, name)) * (newton / edge**2 if name in ("stress", "pressure") else 1)
+
+    def broken(self) -> Array:
+        """(n, 3): which bonds towards +x, +y and +z have let go."""
+        if not self.blueprint.features.tears:
+            return np.zeros((len(self.blueprint.scene.voxels), 3), bool)
+        return np.asarray(self._take(self.engine.parts.state.excess.damage) == BROKEN)
+
+    def _take(self, rows: Array) -> Array:
+        return self.engine.topology.take(rows, self.world).T.astype(float)

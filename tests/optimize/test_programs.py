@@ -72,6 +72,12 @@ def test_a_creature_that_follows_its_nose_beats_a_blind_runner_that_is_aimed_at_
     assert fitness("blind", aimed) < 3 and fitness("homing", creature(HOMING, 20)) > 8
 
 
+def test_selection_improves_on_random_programs_for_a_chemical_that_most_of_them_lack(tmp_path):
+    request = SMALL | {"objective": "total.p2", "from_scene": False, "population": 30}
+    run = vg.evolve(creature(), tmp_path, generations=8, **request)
+    assert run.curve[0].median < 1 and run.curve[-1].median > 4
+
+
 def test_a_scene_is_the_start_with_its_constants_as_numbers(tmp_path, history):
     roller = vg.load("roller").replace({"duration": 2})
     run = vg.evolve(roller, tmp_path, generations=1, **SMALL)

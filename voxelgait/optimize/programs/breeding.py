@@ -21,7 +21,13 @@ T = TypeVar("T")
 NUMBER = "number"
 CHEMICALS = ("chemical", "drive")
 SEQUENCES = ("PROG2", "PROG3")
-ROLE_OF_ARGUMENT: dict[str, Role] = dict.fromkeys("ijk", "chemical") | {"v": "value", "test": "test"}
+ROLE_OF_ARGUMENT: dict[str, Role] = {
+    "i": "chemical",
+    "j": "chemical",
+    "k": "chemical",
+    "v": "value",
+    "test": "test",
+}
 # How often each head is drawn. A command returns its chemical, so it can stand in for one: ELENGTH SETP i v.
 HEADS: dict[Role, dict[str, float]] = {
     "action": {
@@ -175,7 +181,7 @@ class Breeder:
         return Term(int(self.rng.integers(0, 10, endpoint=True)) / 10)
 
     def _one_of(self, choices: Sequence[T]) -> T:
-        return choices[self.rng.integers(len(choices))]
+        return choices[int(self.rng.integers(len(choices)))]
 
 
 def _roles(head: str, role: Role) -> list[Role]:

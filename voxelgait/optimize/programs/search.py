@@ -59,7 +59,7 @@ class ProgramSearch(Search):
             self._slots = used + [slot for slot in range(SLOTS) if slot not in used][: len(self._slots)]
         self._population: list[Candidate] = []  # the last generation, best first
         self._champion: Candidate | None = None
-        self._trials = Trials(self._world, settings.program, self.scorer)
+        self._trials = Trials(self._world, settings.program, self.scorer, self.scorer.signals(scene))
 
     @property
     def simulations(self) -> int:

@@ -26,8 +26,11 @@ class Life(NamedTuple):
 
 
 class Trials:
-    def __init__(self, world: GraphScene, settings: ProgramSettings, scorer: Scorer) -> None:
+    def __init__(
+        self, world: GraphScene, settings: ProgramSettings, scorer: Scorer, signals: list[str]
+    ) -> None:
         self._world, self._settings, self._scorer = world, settings, scorer
+        self._signals = signals
         self.simulations = 0
 
     def screen(
@@ -50,7 +53,7 @@ class Trials:
         return [cautious(own) for own in self._live(members, lives, workers, progress)]
 
     def _pair(self, seed: int) -> tuple[Life, Life]:
-        if "goal_distance" not in self._scorer.objective.signals(self._world):
+        if "goal_distance" not in self._signals:
             return Life(seed, {}), Life(seed + 1, {})
         x, y, _ = np.mean([node.position for node in self._world.nodes.values()], 0).tolist()
         goal = self._world.goal
@@ -65,7 +68,7 @@ class Trials:
             self._world,
             overrides,
             self._scorer.schedule,
-            signals=self._scorer.signals(self._world),
+            signals=self._signals,
             seeds=[life.seed for life in lives] * len(members),
             progress=progress,
         )

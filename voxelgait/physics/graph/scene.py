@@ -15,6 +15,7 @@ MAX_NODES = 512
 NODE_RADIUS = 0.15  # m; to the springs a node is a point, and it rests this far above the floor
 Slot = Annotated[str, StringConstraints(pattern=r"^([12]?[0-9]|3[01])$")]
 NODE_SIGNAL = re.compile(r"node\.([1-9][0-9]{0,8})\.(\w+)")
+TOTAL_SIGNAL = re.compile(r"total\.(p[0-9]+)")
 FIRST_GENES = """\
 < Every node runs this program once a step. This one fills chemical 0, and divides when it is full. >
 GDIVIDE ( ADDPAR ( 0 0.3 ) )
@@ -112,6 +113,8 @@ class GraphScene(Scene):
         if found := NODE_SIGNAL.fullmatch(name):
             signal = node_signal(found[2])
             return signal and Signal(signal.unit, f"{signal.about} of node {found[1]}")
+        if (found := TOTAL_SIGNAL.fullmatch(name)) and (signal := node_signal(found[1])):
+            return Signal("", f"{signal.about} in all nodes")  # also of a chemical that the genes do not use
         return super().signal(name)
 
     def summary(self) -> str:

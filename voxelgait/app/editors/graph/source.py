@@ -19,9 +19,9 @@ from voxelgait.app.theme import theme
 from voxelgait.app.widgets.basic import tooltip
 from voxelgait.physics.graph.genes import GeneError, Token, tokens
 from voxelgait.physics.graph.instructions import INSTRUCTIONS
+from voxelgait.physics.graph.writing import INDENT
 
 SERIES = {"control": 4, "logic": 0, "chemistry": 2, "body": 3, "sense": 5, "number": 1, "constant": 6}
-INDENT = "    "
 IN_COMMENT = 1
 WORD_SO_FAR = re.compile(r"(?<![^\s()>])[A-Za-z][A-Za-z0-9]*$")
 

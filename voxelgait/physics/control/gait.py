@@ -1,6 +1,8 @@
 """A gait: one period, and channels that repeat with it. The simulator and the rig play the same one."""
 
 from collections.abc import Container
+from itertools import pairwise
+from math import inf
 from typing import Literal
 
 import numpy as np
@@ -26,6 +28,12 @@ class Channel(Model):
         help="Points of time and level that take over from the repeating wave. No level hands it back.",
         hidden=True,
     )
+
+    @property
+    def plays_wave(self) -> bool:
+        """Whether its timeline leaves any time to the repeating wave."""
+        spans = pairwise(((0.0, None), *self.timeline, (inf, None)))
+        return any(level is None and end > start for (start, level), (end, _) in spans)
 
     def level(self, cycles: ArrayLike) -> Array:
         """Of the repeating wave, at a time counted in periods: a valve's 1 or 0, or a sine's value."""

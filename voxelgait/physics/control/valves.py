@@ -21,7 +21,7 @@ class ValveLimits(Model):
         faults, rounding = [], 1e-9
         least_rest = max(self.least_emptying, self.shortest_pulse)
         for key, channel in gait.channels.items():
-            if channel.shape != "valve" or channel.duty == 0:
+            if channel.shape != "valve" or channel.duty == 0 or not channel.plays_wave:
                 continue
             on = channel.duty * gait.period
             off = gait.period - on

@@ -259,6 +259,7 @@ class VoxelScene(Scene):
 
     def search_space(self) -> dict[str, tuple[float, float]]:
         driven = {motor.actuator for motor in self.network.motors().values()}
+        driven |= {key for key, channel in self.gait.channels.items() if not channel.plays_wave}
         played = {
             path: span for path, span in self.gait.search_space().items() if path.split(".")[2] not in driven
         }
@@ -274,7 +275,10 @@ class VoxelScene(Scene):
         return self.gait.even_wave(self.search_space(), backwards)
 
     def scatter(self) -> list[Scatter]:
-        return varying.of_modules(self.modules) + self.gait.scatter() + varying.of_materials(self.materials)
+        own = varying.of_modules(self.modules) + self.gait.scatter() + varying.of_materials(self.materials)
+        grips = [f"world.obstacles.{key}.friction" for key in self.world.obstacles]
+        grips += ["world.terrain.friction"] if self.world.terrain else []
+        return own + [Scatter("friction", (path,)) for path in grips if self.get(path)]
 
     def in_force(self, path: str) -> Any:
         """A module without a response of its own has the shared one."""

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from voxelgait.errors import SceneError
 from voxelgait.io import module_library
 from voxelgait.physics.voxel.pneumatics import pneumatic_cube
 
@@ -13,6 +14,16 @@ def test_the_first_version_still_opens():
     stamp = module_library.read_module(SAMPLE)
     assert stamp.name == "Foot" and stamp.voxels.material.counts() == {"corner": 1, "silicone": 2}
     assert stamp.voxels.layers["phase"].tolist() == [0, 0.25, 0.5]
+
+
+def test_a_module_is_saved_free_of_its_body_but_not_from_two():
+    cube = pneumatic_cube()
+    whole, split = (
+        cube.model_copy(update={"voxels": cube.voxels.painted(range(count), body="box")}) for count in (27, 9)
+    )
+    assert module_library.read_module(module_library.save_module(whole)) == cube
+    with pytest.raises(SceneError, match="several bodies"):
+        module_library.save_module(split)
 
 
 def test_a_name_is_not_a_path_and_never_replaces_another_module():
@@ -28,6 +39,7 @@ def test_a_name_is_not_a_path_and_never_replaces_another_module():
     [
         ({"materials": {}}, "is not defined"),
         ({"voxels": {"runs": []}}, "no voxels"),
+        ({"voxels": {"runs": [[0, 0, 0, 1, "corner", "", "", "box"]]}}, "no body"),
         ({"version": 9}, "newer"),
     ],
 )

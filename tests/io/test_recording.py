@@ -61,7 +61,7 @@ def test_the_saved_sample_opens():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda c: c.update(version=2), "newer voxelgait"),
+        (lambda c: c.update(version=9), "newer voxelgait"),
         (lambda c: c["arrays"][0].update(shape=[10**12, 10**12]), "arrays.bin: holds"),
         (lambda c: c["frames"][1]["shapes"][0]["arrays"].update(faces=9999), "frame 2: names an array"),
         (lambda c: c["frames"][0]["shapes"][0]["arrays"].pop("faces"), "frame 1: Mesh has the wrong arrays"),

@@ -72,7 +72,7 @@ def test_columns_may_be_added_and_moved_under_a_title(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("version: 1", "version: 2", "newer voxelgait"),
+        ("version: 1", "version: 9", "newer voxelgait"),
         ("0.5,,valves", "half,,valves", r"line \d+: 'half' is not a number"),
         ("0.5,,valves", "0.5,,valve", "the event should be"),
         ("0.5,,valves", "0,5,,valves", "the event should be"),

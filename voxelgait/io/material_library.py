@@ -9,7 +9,7 @@ from voxelgait.physics.model import Key, Model, parameter
 from voxelgait.physics.voxel.materials import Material
 
 SHIPPED = Path(__file__).parents[1] / "assets" / "materials.json"
-SORT, VERSION = "material library", 1
+SORT, VERSION = "material library", 2
 
 
 class Entry(Model):

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from voxelgait.errors import FileError
+from voxelgait.errors import FileError, SceneError
 from voxelgait.io import files
 from voxelgait.physics.model import unused_key
 from voxelgait.physics.voxel.pneumatics import Stamp
 
-VERSION = 1
+VERSION = 2
 
 
 def folder() -> Path:
@@ -22,6 +22,8 @@ def read_module(path: files.PathLike) -> Stamp:
         raise FileError(path, f"the material '{undefined.pop()}' is not defined.", "voxels")
     if wired := [key for key, material in stamp.materials.items() if material.channel]:
         raise FileError(path, "a module is wired when it is placed.", f"materials.{wired[0]}.channel")
+    if any(stamp.voxels.body.keys):
+        raise FileError(path, "a module belongs to no body until it is placed.", "voxels")
     return stamp
 
 
@@ -37,7 +39,10 @@ def saved_modules() -> tuple[dict[Path, Stamp], list[FileError]]:
 
 
 def save_module(stamp: Stamp) -> Path:
-    """Never in place of another."""
+    """Never in place of another. A design taken from one body is saved free of it."""
+    if len(stamp.voxels.body.keys) > 1:
+        raise SceneError("A module is one piece, but these voxels belong to several bodies. Select one.")
+    stamp = stamp.model_copy(update={"voxels": stamp.voxels.painted(stamp.voxels.body.codes == 0, body="")})
     try:
         folder().mkdir(parents=True, exist_ok=True)
     except OSError as error:

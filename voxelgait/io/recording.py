@@ -26,7 +26,7 @@ from voxelgait.physics.scene import Scene
 from voxelgait.physics.trace import Trace
 
 SUFFIX = ".vgrec"
-VERSION = 1
+VERSION = 2
 MOST_BYTES = {"recording.json": 128 * 2**20, "arrays.bin": 768 * 2**20}  # unpacked
 _SORTS: dict[str, type[Shapes]] = {sort.__name__: sort for sort in (Mesh, Spheres, Cylinders, Boxes, Lines)}
 # What follows the first axis of each array.

@@ -8,7 +8,7 @@ from voxelgait.io.files import PathLike
 from voxelgait.physics.kinds import scene_class
 from voxelgait.physics.scene import Scene
 
-VERSION = 1
+VERSION = 2
 # What a file that was written by hand means by leaving these out. New scenes have other defaults.
 FORMER_GRAPH_PHYSICS = {"stiffness": 50.0, "damping": 2.0}
 

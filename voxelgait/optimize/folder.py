@@ -19,7 +19,7 @@ from voxelgait.optimize.records import Checkpoint
 from voxelgait.optimize.settings import Settings
 from voxelgait.physics.scene import Scene
 
-VERSION = 1
+SETTINGS_VERSION, CHECKPOINT_VERSION = 2, 1
 LOCK = ".lock"
 
 
@@ -65,19 +65,19 @@ class RunFolder:
         self.write_settings(settings)
 
     def write_settings(self, settings: Settings) -> None:
-        files.write_record(self.settings, "run settings", VERSION, settings)
+        files.write_record(self.settings, "run settings", SETTINGS_VERSION, settings)
 
     def read(self) -> tuple[Scene, Settings, Checkpoint | None]:
         if not self.holds_run():
             raise FileError(self.path, f"holds no run: there is no {self.settings.name}.")
-        settings = files.read_record(self.settings, "run settings", VERSION, Settings)
+        settings = files.read_record(self.settings, "run settings", SETTINGS_VERSION, Settings)
         checkpoint = None
         if self.checkpoint.exists():
-            checkpoint = files.read_record(self.checkpoint, "checkpoint", VERSION, Checkpoint)
+            checkpoint = files.read_record(self.checkpoint, "checkpoint", CHECKPOINT_VERSION, Checkpoint)
         return load(self.scene), settings, checkpoint
 
     def write_checkpoint(self, checkpoint: Checkpoint) -> None:
-        content = files.versioned("checkpoint", VERSION, checkpoint.model_dump(mode="json"))
+        content = files.versioned("checkpoint", CHECKPOINT_VERSION, checkpoint.model_dump(mode="json"))
         files.write_text(self.checkpoint, json.dumps(content, separators=(",", ":"), allow_nan=False))
 
     def rewind_history(self, checkpoint: Checkpoint) -> None:

@@ -67,6 +67,13 @@ def test_vox_colours_come_from_the_file_or_the_default_palette(opened):
     assert [m.colour for m in own.materials.values()] == ["#000009", "#d70009"]
 
 
+@pytest.mark.filterwarnings("error")
+def test_vox_voxels_that_overlap_get_a_note(opened):
+    twice = chunk(b"SIZE", ints(1, 1, 1)) + chunk(b"XYZI", ints(2) + bytes([0, 0, 0, 1, 0, 0, 0, 7]))
+    scene = opened(".vox", vox(twice))
+    assert cells(scene) == {(0, 0, 0): "m7"} and "overlap: 1 " in scene.source.warnings[-1]
+
+
 def test_vox_models_stand_where_the_scene_puts_them(opened):
     scene = opened(".vox", WORLD)
     assert cells(scene) == {(0, 0, 0): "m1", (1, 0, 0): "m216", (11, 0, 0): "m1", (11, 1, 0): "m216"}
@@ -130,13 +137,48 @@ def evogym(**robot):
     return json.dumps({"grid_width": 4, "grid_height": 5, "objects": objects}).encode()
 
 
-def test_an_evogym_robot_stands_free_of_its_fixed_ground(opened):
+def test_an_evogym_robot_stands_in_place_on_its_fixed_ground(opened):
     scene = opened(".json", evogym())
     ground = {(x, 0, 0): "m5" for x in range(4)}
-    assert cells(scene) == ground | {(1, 0, 2): "m3", (2, 0, 2): "m4", (1, 0, 3): "m1"}
+    assert cells(scene) == ground | {(1, 0, 1): "m3", (2, 0, 1): "m4", (1, 0, 2): "m1"}
+    assert scene.voxels.body.counts() == {"": 3, "ground": 4} and scene.remarks() == []
     assert scene.regions["fixed1"].contains(scene.voxels.cells).tolist() == [True] * 4 + [False] * 3
     assert not scene.source.ignored
     assert "neighbors" in opened(".json", evogym(neighbors={5: [6], 6: [5], 9: []})).source.ignored[0]
+
+
+def evogym_row(**objects):
+    """Objects of two voxels each, side by side."""
+    row = {
+        name: {"indices": [2 * n, 2 * n + 1], "types": [sort] * 2}
+        for n, (name, sort) in enumerate(objects.items())
+    }
+    return json.dumps({"grid_width": 9, "grid_height": 2, "objects": row}).encode()
+
+
+@pytest.mark.parametrize(
+    ("objects", "bodies"),
+    [
+        ({"Box": 2, "box": 1, "new_object_1": 4}, {"box": "Box", "box-2": "box"}),
+        ({"Robot": 2, "lift": 3}, {"lift": "lift"}),
+        ({"ground": 5, "box": 2}, {"ground": "ground", "box": "box"}),
+        ({"blob": 2}, {}),
+    ],
+)
+def test_each_evogym_object_but_the_robot_is_a_body(opened, objects, bodies):
+    scene = opened(".json", evogym_row(**objects))
+    assert {key: body.name for key, body in scene.bodies.items()} == bodies
+    assert any("no robot" in text for text in scene.source.warnings) == (len(bodies) == len(objects))
+
+
+@pytest.mark.parametrize(("sort", "stretch"), [(3, [1.2, 1]), (4, [1, 1.2])])
+def test_an_evogym_actuator_lengthens_along_its_own_axis(opened, sort, stretch):
+    scene = opened(".json", evogym(indices=[9, 10, 13, 14], types=[sort] * 4))
+    simulation = scene.replace({"world.gravity": 0, "world.air_drag": 50}).simulation()
+    simulation.set_levels(np.full(8, 0.2))
+    simulation.advance_to(1)
+    spans = np.ptp(simulation.positions()[scene.voxels.body.mask("")], axis=0)
+    assert spans[::2] / scene.voxel_size == pytest.approx(stretch, abs=0.002)
 
 
 @pytest.mark.parametrize(
@@ -150,6 +192,11 @@ def test_an_evogym_robot_stands_free_of_its_fixed_ground(opened):
 def test_faulty_evogym_worlds_are_refused(opened, robot, cause):
     with pytest.raises(FileError, match=f"objects.robot.*{cause}"):
         opened(".json", evogym(**robot))
+
+
+def test_evogym_objects_that_overlap_are_refused(opened):
+    with pytest.raises(FileError, match=r"objects\.ground.*overlaps 'robot' at index 1"):
+        opened(".json", evogym(indices=[1, 5, 6]))
 
 
 @pytest.mark.parametrize(

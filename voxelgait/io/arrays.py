@@ -25,9 +25,9 @@ MAX_MATERIALS = 255
 NO_PHYSICS = "The file holds only a shape. Set the voxel size and the materials before you run it."
 
 
-def numbered(cells: Array, numbers: Array, **layers: Any) -> Voxels:
+def numbered(cells: Array, numbers: Array, **columns: Any) -> Voxels:
     """Material number n becomes the key mn."""
-    return Voxels(cells, Labels([f"m{number}" for number in range(MAX_MATERIALS + 1)], numbers), **layers)
+    return Voxels(cells, Labels([f"m{number}" for number in range(MAX_MATERIALS + 1)], numbers), **columns)
 
 
 def filled_cells(grid: Array) -> Array:
@@ -83,7 +83,22 @@ def write_array(scene: VoxelScene, path: PathLike) -> list[str]:
     grid[tuple((scene.voxels.cells - low).T)] = scene.voxels.material.map(numbers)
     with files.replacing(path) as draft, draft.open("wb") as file:
         np.save(file, grid)
-    return ["An array holds only each cell's material number."]
+    return ["An array holds only each cell's material number.", *lost_surroundings(scene)]
+
+
+def lost_surroundings(scene: VoxelScene) -> list[str]:
+    """What is lost in any format that holds one grid of voxels, whatever else it holds."""
+    losses = []
+    if keys := [key for key in scene.voxels.body.keys if key]:
+        losses.append(
+            f"The separate bodies ({', '.join(keys):.200}): their voxels join the robot, start at rest, "
+            "and are bonded to whatever they touch."
+        )
+    if scene.world.obstacles:
+        losses.append("Obstacles.")
+    if scene.world.terrain:
+        losses.append("The terrain.")
+    return losses
 
 
 def material_numbers(scene: VoxelScene) -> dict[str, int]:

@@ -9,20 +9,24 @@ from voxelgait.errors import FileError
 from voxelgait.io import arrays, files, solids
 from voxelgait.io.files import PathLike
 from voxelgait.physics.control.gait import Channel, Gait
-from voxelgait.physics.frame import Array
+from voxelgait.physics.model import Vector, unused_key
 from voxelgait.physics.scene import Source
 from voxelgait.physics.voxel.materials import Material
 from voxelgait.physics.voxel.scene import VoxelScene
-from voxelgait.physics.voxel.world import CLAMPED, Freedoms, Region
+from voxelgait.physics.voxel.world import CLAMPED, Body, Freedoms, Region
 
 MAX_SIDE = 2000
 MAX_OBJECTS = 200
-FIXED = 5
+HORIZONTAL, VERTICAL, FIXED = 3, 4, 5
 MATERIALS = {
     "m1": Material(name="Rigid", colour="#3a3f47", modulus=1e6),
     "m2": Material(name="Soft", colour="#bfbfbf"),
-    "m3": Material(name="Horizontal actuator", colour="#fd8e3e", expansion=1, channel="1"),
-    "m4": Material(name="Vertical actuator", colour="#6dafd6", expansion=1, channel="2"),
+    "m3": Material(
+        name="Horizontal actuator", colour="#fd8e3e", expansion=1, expansion_axes=Vector(1, 0, 0), channel="1"
+    ),
+    "m4": Material(
+        name="Vertical actuator", colour="#6dafd6", expansion=1, expansion_axes=Vector(0, 0, 1), channel="2"
+    ),
     "m5": Material(name="Fixed", colour="#22252a"),
 }
 GAIT = Gait(
@@ -33,15 +37,18 @@ GAIT = Gait(
     },
 )
 IN_PLANE = Freedoms(y=True, turn_x=True, turn_z=True)
-CAVEAT = (
-    "EvoGym's physics is not copied: sizes, materials and gait are stand-ins, and actuators swell every way."
-)
+CAVEAT = "EvoGym's physics is not copied: sizes, materials and gait are stand-ins."
+NO_ROBOT = "No object has an actuator, so each is a body and the world has no robot yet. Draw or paste one."
 
 
 class _Object(BaseModel):
     indices: list[int] = Field(min_length=1)
     types: list[int]
     neighbors: dict[int, list[int]] | None = None
+
+    @property
+    def actuators(self) -> int:
+        return self.types.count(HORIZONTAL) + self.types.count(VERTICAL)
 
 
 class _World(BaseModel):
@@ -52,40 +59,46 @@ class _World(BaseModel):
 
 def scene_from_evogym(data: Any, path: PathLike) -> VoxelScene:
     world = files.validated(_World, data, path)
+    grid = (world.grid_width, 1, world.grid_height)
+    robot = _robot(world.objects)
+    bodies: dict[str, Body] = {}
+    owners: dict[int, str] = {}
+    keys, types, ignored = [], [], []
     for name, body in world.objects.items():
-        _check(body, world, path, f"objects.{name:.60}")
-    warnings, ignored = [CAVEAT], []
-    tops = np.full(world.grid_width + 2, -2)  # the highest voxel in each column, with a margin
-    taken: set[tuple[int, int]] = set()
-    cells, types = [], []
-    for name, body in sorted(
-        world.objects.items(), key=lambda o: (FIXED not in o[1].types, min(o[1].indices))
-    ):
-        z, x = np.divmod(body.indices, world.grid_width)
-        # Voxels that touch are bonded here, so a loose object must start clear of the others.
-        if FIXED not in body.types and _touches(x, z, taken):
-            clear = np.max([tops[x + 1] + 2, tops[x] + 1, tops[x + 2] + 1], 0)
-            lift = 1 if not _touches(x, z + 1, taken) else int((clear - z).max())
-            z += lift
-            warnings.append(
-                f"'{name:.60}' starts {lift} higher, so that it is not joined to what it touched."
-            )
+        place = f"objects.{name:.60}"
+        _check(body, world, path, place)
+        if shared := owners.keys() & body.indices:
+            raise FileError(path, f"overlaps '{owners[min(shared)]:.60}' at index {min(shared)}.", place)
         if _has_cuts(body, world.grid_width):
-            ignored.append(f"objects.{name:.60}.neighbors: all voxels that touch are joined.")
-        taken.update(zip(x.tolist(), z.tolist(), strict=True))
-        np.maximum.at(tops, x + 1, z)
-        cells.append(np.stack([x, 0 * x, z], 1))
+            ignored.append(f"{place}.neighbors: all of its voxels that touch are joined.")
+        key = "" if name == robot else unused_key(name, bodies)
+        if key:
+            bodies[key] = Body(name=name[:200])
+        owners |= dict.fromkeys(body.indices, name)
+        keys += [key] * len(body.indices)
         types += body.types
-    grid = (world.grid_width, 1, max(world.grid_height, int(tops.max()) + 1))
-    if fault := arrays.grid_fault(grid):
-        raise FileError(path, fault)
-    voxels = arrays.numbered(np.concatenate(cells), np.array(types))
+    z, x = np.divmod(list(owners), world.grid_width)
+    voxels = arrays.numbered(np.stack([x, 0 * x, z], 1), np.array(types), body=keys)
     anchors = solids.boxes_covering(voxels.cells[voxels.material.mask(f"m{FIXED}")])
     regions = {"plane": Region.model_validate({"name": "Keeps it upright", "high": grid, "fixed": IN_PLANE})}
     for number, region in enumerate(solids.as_boxes(Region(name="Fixed", fixed=CLAMPED), anchors), 1):
         regions[f"fixed{number}"] = region
+    warnings = [CAVEAT]
+    if robot is None:
+        warnings.append(NO_ROBOT)
+    elif bodies:
+        warnings.append(f"'{robot:.60}' is the robot. Each other object is a body of its own.")
     source = Source(format="EvoGym", warnings=tuple(warnings), ignored=tuple(ignored))
-    return arrays.shape_scene(path, voxels, grid, source, materials=MATERIALS, gait=GAIT, regions=regions)
+    return arrays.shape_scene(
+        path, voxels, grid, source, materials=MATERIALS, gait=GAIT, regions=regions, bodies=bodies
+    )
+
+
+def _robot(objects: dict[str, _Object]) -> str | None:
+    """The object called robot, or else the one with the most actuators, or else a lone loose one."""
+    name = max(objects, key=lambda name: (name.lower() == "robot", objects[name].actuators))
+    lone = len(objects) == 1 and FIXED not in objects[name].types
+    return name if name.lower() == "robot" or objects[name].actuators or lone else None
 
 
 def _check(body: _Object, world: _World, path: PathLike, place: str) -> None:
@@ -97,13 +110,6 @@ def _check(body: _Object, world: _World, path: PathLike, place: str) -> None:
         raise FileError(path, "has the same index twice.", place)
     if wrong := set(body.types) - {1, 2, 3, 4, FIXED}:
         raise FileError(path, f"has a voxel of type {min(wrong)}; EvoGym's are 1 to 5.", place)
-
-
-def _touches(x: Array, z: Array, taken: set[tuple[int, int]]) -> bool:
-    steps = ((0, 0), (1, 0), (-1, 0), (0, 1), (0, -1))
-    return any(
-        not taken.isdisjoint(zip((x + dx).tolist(), (z + dz).tolist(), strict=True)) for dx, dz in steps
-    )
 
 
 def _has_cuts(body: _Object, width: int) -> bool:

@@ -117,6 +117,11 @@ def read_vox(path: PathLike) -> VoxelScene:
         raise FileError(path, "is cut short or damaged.") from None
     except ValueError as error:
         raise FileError(path, f"{str(error).rstrip('.')}.") from None
+    # Of the voxels in one cell, the last is the one that stays.
+    rows = len(cells) - 1 - np.unique(np.ravel_multi_index(tuple(cells[::-1].T), grid), return_index=True)[1]
+    if covered := len(cells) - len(rows):
+        contents.warnings.append(f"Voxels overlap: {covered:,} lay under later ones, and were left out.")
+    cells, numbers = cells[rows], numbers[rows]
     materials = {
         f"m{number}": Material(name=f"Colour {number}", colour="#" + contents.colours[number - 1].hex())
         for number in np.unique(numbers).tolist()

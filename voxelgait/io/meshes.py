@@ -13,7 +13,8 @@ from voxelgait.io.files import PathLike
 from voxelgait.io.mesh_survey import Changes, Surface, contents_of, survey
 from voxelgait.io.stl import read_stl
 from voxelgait.physics.frame import Array, Boxes, Cylinders, Frame, Mesh, Shapes, Spheres
-from voxelgait.physics.scene import Source
+from voxelgait.physics.scene import Scene, Source
+from voxelgait.physics.voxel.drawing import FIRST_MARKER
 from voxelgait.physics.voxel.scene import VoxelScene
 from voxelgait.physics.voxel.voxels import MAX_VOXELS, Voxels
 
@@ -93,18 +94,29 @@ def _changes(surface: Surface, filled: Array, voxel_size: float, unit: float) ->
     return Changes(mesh, contents_of(filled, voxel_size))
 
 
+def stl_losses(scene: Scene) -> list[str]:
+    surroundings = arrays.lost_surroundings(scene) if isinstance(scene, VoxelScene) else []
+    return ["An STL file holds only the surface, in millimetres.", *surroundings]
+
+
 def write_stl(frame: Frame, path: PathLike) -> None:
     """The body as the frame shows it, at rest or deformed, in millimetres."""
     import trimesh
 
     # Beside a mesh, the other shapes are markers.
-    shapes = [part for part in frame.shapes if isinstance(part, Mesh)] or frame.shapes
+    shapes = [
+        part for part in frame.shapes if isinstance(part, Mesh) and not _is_terrain(part)
+    ] or frame.shapes
     surfaces = [surface for part in shapes for surface in _surfaces(part) if len(surface.faces)]
     if not surfaces:
         raise FileError(path, "cannot be written: the scene has no surface.")
     whole = trimesh.util.concatenate(surfaces).apply_scale(1 / MILLIMETRE)
     with files.replacing(path) as draft:
         draft.write_bytes(whole.export(file_type="stl"))
+
+
+def _is_terrain(mesh: Mesh) -> bool:
+    return mesh.ids is not None and bool((mesh.ids >= FIRST_MARKER).any())
 
 
 def _surfaces(shapes: Shapes) -> list[Any]:

@@ -26,7 +26,6 @@ READABLE = {
     ".txt": "Gene program",
 }
 WRITABLE = {".json": "voxelgait scene"} | {end: READABLE[end] for end in (".vxa", ".vxc", ".npy", ".stl")}
-SURFACE_ONLY = "An STL file holds only the surface, in millimetres."
 
 
 def load(source: PathLike, *, dialect: str | None = None) -> Scene:
@@ -71,10 +70,10 @@ def save(scene: Scene, path: PathLike, *, dialect: str | None = None) -> list[st
         write_scene(scene, path)
         return []
     if suffix == ".stl":
-        from voxelgait.io.meshes import write_stl
+        from voxelgait.io.meshes import stl_losses, write_stl
 
         write_stl(scene.frame(), path)
-        return [SURFACE_ONLY]
+        return stl_losses(scene)
 
     from voxelgait.io import arrays, voxcad
     from voxelgait.physics.voxel.scene import VoxelScene

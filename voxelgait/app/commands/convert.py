@@ -59,7 +59,7 @@ def convert(
         simulation = scene.simulation()
         simulation.advance_to(at)
         meshes.write_stl(simulation.frame(), target)
-        losses = [scenes.SURFACE_ONLY]
+        losses = meshes.stl_losses(scene)
 
     for loss in losses:
         note(f"Lost: {loss}")

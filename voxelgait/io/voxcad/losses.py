@@ -4,11 +4,13 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
+from voxelgait.io.arrays import lost_surroundings
 from voxelgait.physics.voxel.scene import VoxelScene
 
 _SETTINGS = ("duration", "world.", "solver.", "quirks.")
 # Folded into other values, or a matter for our own engine alone.
-_FOLDED = ("solver.step_scale", "solver.precision", "quirks.step_fraction", "world.obstacles")
+_FOLDED = ("solver.step_scale", "solver.precision", "quirks.step_fraction")
+_NAMED_APART = ("world.obstacles", "world.terrain", "world.fluid_density", "world.fluid_level")
 _TIMING = ("development.birth_time", "development.pause_start", "development.pause_time")
 _GROWTH = {"initial_size", "final_size", "final_phase", "final_amplitude"}
 
@@ -20,14 +22,26 @@ def find_losses(scene: VoxelScene, reopened: VoxelScene, whole: bool) -> Iterato
         yield f"The voxels' own {', '.join(sorted(lost))}, which {dialect} does not read."
     for ignored in scene.source.ignored:
         yield f"What the import left out: {ignored}"
+    yield from lost_surroundings(scene)
+    for key, material in scene.materials.items():
+        if material.expansion and material.expansion_axes != (1, 1, 1):
+            yield f"The expansion axes of '{key}': it swells equally in all directions."
     if not whole:
         yield "A VXC file holds only the body and its palette: no gait, world, regions or probes."
         return
+    channels, regions = scene.gait.channels.values(), scene.regions.values()
     for things, text in (
         (scene.network.neurons, "The neural network: its channels play the gait instead."),
         (scene.probes, "Probes and range sensors."),
         (scene.modules, "Modules: their voxels stay, but no longer form a unit."),
-        (scene.world.obstacles, "Obstacles."),
+        (scene.world.fluid_density, "Buoyancy."),
+        (scene.world.fluid_level is not None, "The fluid's surface: any drag acts everywhere."),
+        (any(own.timeline for own in channels), "The timelines of channels: each plays its repeating wave."),
+        (
+            any(own.timeline for own in regions),
+            "The timelines of regions: their loads act in full throughout.",
+        ),
+        (any(own.mass for own in regions), "The extra masses of regions."),
     ):
         if things:
             yield text
@@ -35,7 +49,7 @@ def find_losses(scene: VoxelScene, reopened: VoxelScene, whole: bool) -> Iterato
         scene.quirks.modulus_layer_only_in_contacts
     ):
         yield "The voxels' own modulus acts only on floor and contacts; evosoro-water would keep it."
-    skipped: tuple[str, ...] = _FOLDED
+    skipped: tuple[str, ...] = _FOLDED + _NAMED_APART
     if scene.quirks.damping_ratios is None or scene.source.dialect != dialect:
         skipped += ("quirks.", "world.air_drag")
         yield f"Damping, friction, contact and time step become {dialect}'s, so the motion will differ."

@@ -159,7 +159,7 @@ class _Export:
                 "GravEnabled": bool(world.gravity),
                 # voxcraft-sim reads only this one.
                 "GravAcc": 0.0 - (world.gravity if self.dialect is VOXCRAFT else world.gravity or 9.81),
-                "FloorEnabled": world.floor,
+                "FloorEnabled": world.floor or world.terrain is not None,
             },
             "Thermal": {
                 "TempEnabled": bool(self.body.temperature),
@@ -183,7 +183,7 @@ class _Export:
         low, high = np.sort([region.low, region.high], 0) - self.low
         along = np.array([region.shape.endswith(f"-{axis}") for axis in "xyz"])
         radii = ((high - low) / 2)[~along]
-        if region.ramp:
+        if region.ramp and not region.timeline:
             self.losses.append("The ramps of regions: their loads act in full from the start.")
         if region.shape == "box":
             # Inset, so that rounding cannot add a layer.

@@ -57,6 +57,11 @@ def make_plan(scene: Scene, profile: RigProfile, signal: str | None = None) -> P
         faults.append(
             "Motor neurons drive this robot, and the rig plays only fixed gaits. Delete them first."
         )
+    faults += [
+        f"Channel {key} follows a timeline, and the rig plays only repeating waves. Clear its timeline."
+        for key, channel in robot.gait.channels.items()
+        if channel.timeline
+    ]
     if not gait.channels:
         faults.append("The gait has no channels.")
     if faults:
@@ -136,7 +141,7 @@ def _as_valve(channel: Channel) -> Channel:
 
 
 def _sensor_behind(scene: VoxelScene) -> RangeSensor:
-    cells = scene.voxels.cells
+    cells = scene.voxels.cells[scene.voxels.body.codes == 0]  # those that x, y and z follow
     rear = cells[cells[:, 0] == cells[:, 0].min()]
     middle = rear[np.linalg.norm(rear - rear.mean(0), axis=1).argmin()]
     x, y, z = ((middle + np.array([0, 0.5, 0.5])) * scene.voxel_size).tolist()

@@ -20,6 +20,10 @@ def find_remarks(scene: HydrostatScene) -> list[Remark]:
 def _faults(scene: HydrostatScene, layout: Layout) -> Iterator[Remark]:
     if not scene.units:
         yield Remark("The scene has no muscle units. Add one first.", "units", blocks_run=True)
+    for key, channel in scene.gait.channels.items():
+        if channel.timeline:
+            text = f"Channel {key} has a timeline, which only voxel robots play. Use the controller's states."
+            yield Remark(text, f"gait.channels.{key}", blocks_run=True)
     for path, condition in scene.controller.conditions().items():
         if scene.signal(condition.signal) is None:
             text = f"The controller watches the signal '{condition.signal}', which the scene lacks."

@@ -40,8 +40,10 @@ def group_paths(scene: Scene, group: str, experiments: Sequence[Experiment]) -> 
     if not isinstance(scene, VoxelScene) or not len(scene.voxels):
         return []
     if group == "friction":
-        heights = scene.voxels.cells[:, 2]
-        soles = scene.voxels.take(heights == heights.min()).material.counts() if scene.world.floor else {}
+        robot = scene.voxels.take(scene.voxels.body.codes == 0)
+        heights = robot.cells[:, 2]
+        stands = scene.world.floor or scene.world.terrain or len(robot) < len(scene.voxels)
+        soles = robot.take(heights == heights.min()).material.counts() if stands else {}
         # A crawl cannot tell static from sliding friction, so they keep their ratio.
         return [f"materials.{key}.static_friction,materials.{key}.sliding_friction" for key in soles]
     found = []

@@ -1,4 +1,4 @@
-"""What the objectives that only suit voxel robots measure."""
+"""What the objectives that only suit voxel robots measure. Other bodies do not count."""
 
 import numpy as np
 
@@ -6,6 +6,7 @@ from voxelgait.optimize.schedule import Outcome
 from voxelgait.physics.frame import Array
 from voxelgait.physics.scene import Scene
 from voxelgait.physics.voxel.scene import VoxelScene
+from voxelgait.physics.voxel.world import Obstacle
 
 
 def surface_signals(scene: Scene, axes: str = "xyz") -> list[str]:
@@ -27,7 +28,7 @@ def gap(run: Outcome, target: Array) -> float:
 def way_out(run: Outcome) -> float:
     """How far its surface ends past the last wall along +x. Pressing against it earns next to nothing."""
     robot = _robot(run.scene)
-    wall = max(box.centre.x - box.size.x / 2 for box in robot.world.obstacles.values())
+    wall = max(map(_near_side, robot.world.obstacles.values()))
     moves = [run.trace[name][-1] for name in surface_signals(robot, "x")]
     fronts = (_surface_cells(robot)[:, 0] + 1) * robot.voxel_size + moves
     towards_the_door = 0.01 * fronts.mean()
@@ -35,12 +36,12 @@ def way_out(run: Outcome) -> float:
 
 
 def count_voxels(run: Outcome) -> int:
-    return len(_robot(run.scene).voxels)
+    return int(_robot(run.scene).voxels.body.mask("").sum())
 
 
 def count_muscles(run: Outcome) -> int:
     robot = _robot(run.scene)
-    counts = robot.voxels.material.counts()
+    counts = robot.voxels.material.take(robot.voxels.body.mask("")).counts()
     return sum(count for key, count in counts.items() if robot.materials[key].expansion)
 
 
@@ -50,4 +51,12 @@ def _robot(scene: Scene) -> VoxelScene:
 
 
 def _surface_cells(robot: VoxelScene) -> Array:
-    return robot.voxels.cells[(robot.voxels.neighbours < 0).any(1)]
+    voxels = robot.voxels
+    return voxels.cells[(voxels.joined < 0).any(1) & voxels.body.mask("")]
+
+
+def _near_side(obstacle: Obstacle) -> float:
+    """Its lowest x, however it is turned."""
+    reaches = np.abs(obstacle.axes[0]) * obstacle.half
+    round_axes = {"box": 0, "cylinder": 2, "sphere": 3}[obstacle.shape]
+    return float(obstacle.centre.x - np.linalg.norm(reaches[:round_axes]) - reaches[round_axes:].sum())

@@ -1,4 +1,7 @@
-"""From a genome to a body. Each field is a change to a base: the drawn body, or else a plain box."""
+"""From a genome to a body. Each field is a change to a base: the drawn body, or else a plain box.
+
+Only the robot evolves. The scene's other bodies stay as they are, and it grows around them.
+"""
 
 import hashlib
 from typing import Any
@@ -14,6 +17,7 @@ from voxelgait.physics.voxel.voxels import Labels, Voxels
 
 _OF_ROBOT = ("material", "channel", "module")
 Ingredient = tuple[str, str, str]  # material, channel and module
+_UP = np.array([0, 0, 1])
 MOST_CELLS = 64**3
 DRAWN_BIAS = 0.5  # a field must pass this to add a voxel to the drawn body, or to take one away
 STEPS = 32  # a layer has this many values, so that a mutation too slight to matter makes no new body
@@ -22,7 +26,9 @@ STEPS = 32  # a layer has this many values, so that a mutation too slight to mat
 class Builder:
     def __init__(self, scene: VoxelScene, settings: BodySettings, from_drawn: bool) -> None:
         self._scene, self._settings = scene, settings
-        self._drawn = scene.voxels if from_drawn else Voxels()
+        self._drawn = drawn_robot(scene) if from_drawn else Voxels()
+        self._scenery = scene.voxels.take(~scene.voxels.body.mask(""))
+        self._regions = [own for own in scene.regions.values() if not own.contains(self._scenery.cells).any()]
         if from_drawn and not len(self._drawn):
             raise SceneError("There is no drawn body to start from. Draw one, or start from scratch.")
         self.origin, self.size = workspace(self._drawn, settings)
@@ -34,7 +40,11 @@ class Builder:
         self._ingredients = _ingredients(scene, self._drawn)
         self._base = self._drawn_ingredients()
         self._mirror = _mirror(self.size, settings.symmetry)
-        self._fewest = settings.least_fill * len(self._cells)
+        blocked = self._mirror[self._scenery.find(self._cells) >= 0]
+        self._free = ~np.isin(self._mirror, blocked)
+        if not self._free.any():
+            raise SceneError("Other bodies fill the box in which the robot evolves. Enlarge body.size.")
+        self._fewest = settings.least_fill * self._free.sum()
         if from_drawn:
             self._fewest = min(self._fewest, len(self._drawn) / 2)
         self._materials = [scene.materials[material] for material, _, _ in self._ingredients]
@@ -43,15 +53,15 @@ class Builder:
             raise SceneError("No material both expands and has a channel, so no body could move.")
 
     def build(self, genome: dict[str, Any]) -> Voxels | None:
-        """The largest connected piece, or None if that is too small, unheld or without muscle."""
+        """Its largest piece, with the other bodies. None if it is too small, unheld or without muscle."""
         fields = {
             trait: self.encoding.express(genes).ravel()[self._mirror] for trait, genes in genome.items()
         }
         rows = self._rows[self._mirror]
-        filled = rows >= 0 if len(self._drawn) else np.ones(len(rows), bool)
+        filled = self._free & (rows >= 0) if len(self._drawn) else self._free
         if "shape" in fields:
             bias = np.where(filled, DRAWN_BIAS, -DRAWN_BIAS) if len(self._drawn) else 0
-            filled = self._largest_piece(fields["shape"] + bias > 0)
+            filled = self._largest_piece(self._free & (fields["shape"] + bias > 0))
         if filled.sum() < max(self._fewest, 1):
             return None
 
@@ -61,11 +71,12 @@ class Builder:
         shapes = np.array(self._shapes)[choice]
         if self._scene.gait.channels and not (shapes != "").any():
             return None
-        if not all(region.contains(cells).any() for region in self._scene.regions.values()):
+        if not all(region.contains(cells).any() for region in self._regions):
             return None
         labels = dict(zip(_OF_ROBOT, zip(*self._ingredients, strict=True), strict=True))
         columns: dict[str, Any] = {name: Labels(keys, choice) for name, keys in labels.items()}
-        return Voxels(self._placed(cells), **columns, **self._layers(fields, rows, choice, shapes == "sine"))
+        robot = Voxels(self._placed(cells), **columns, **self._layers(fields, rows, choice, shapes == "sine"))
+        return self._scenery.merged(robot)
 
     def _largest_piece(self, filled: Array) -> Array:
         from scipy.ndimage import label
@@ -105,11 +116,15 @@ class Builder:
         return layers
 
     def _placed(self, cells: Array) -> Array:
-        """Set down on the floor, and at the origin if place is no matter: moved copies are one body."""
+        """Set down in its box, and at the origin if place is no matter: moved copies are one body."""
         scene = self._scene
-        if scene.regions:
+        if self._regions:
             return cells
-        alone = not (scene.probes or scene.world.obstacles or len(self._drawn))
+        if len(self._scenery):
+            while cells[:, 2].min() > self.origin[2] and (self._scenery.find(cells - _UP) < 0).all():
+                cells = cells - _UP
+            return cells
+        alone = not (scene.probes or scene.world.obstacles or scene.world.terrain or len(self._drawn))
         return cells - (cells.min(0) - self.origin) * (alone, alone, 1)
 
     def _drawn_ingredients(self) -> Array:
@@ -121,6 +136,10 @@ class Builder:
 
         own = [self._ingredients.index(ingredient) for ingredient in _each_voxel(self._drawn)]
         return np.array(own)[KDTree(self._drawn.cells).query(self._cells)[1]]
+
+
+def drawn_robot(scene: VoxelScene) -> Voxels:
+    return scene.voxels.take(scene.voxels.body.mask(""))
 
 
 def workspace(drawn: Voxels, settings: BodySettings) -> tuple[Array, tuple[int, ...]]:
@@ -150,10 +169,14 @@ def _each_voxel(voxels: Voxels) -> list[Ingredient]:
 
 
 def _ingredients(scene: VoxelScene, drawn: Voxels) -> list[Ingredient]:
-    """What the drawn body is made of, then the rest of the palette: unwired muscle once for each channel."""
+    """What the drawn body is made of, then the rest of the palette: unwired muscle once for each channel.
+
+    A passive material that only other bodies are made of is theirs alone.
+    """
     ingredients = sorted(set(_each_voxel(drawn)))
+    of_scenery = set(scene.voxels.material.keys) - set(drawn_robot(scene).material.keys)
     for key, material in scene.materials.items():
-        if key not in drawn.material.keys:
+        if key not in drawn.material.keys and (material.expansion or key not in of_scenery):
             unwired = material.expansion and not material.channel and scene.gait.channels
             ingredients += [(key, channel, "") for channel in (scene.gait.channels if unwired else [""])]
     if not ingredients:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from voxelgait.errors import SceneError
-from voxelgait.optimize.bodies.builder import workspace
+from voxelgait.optimize.bodies.builder import drawn_robot, workspace
 from voxelgait.optimize.settings import Settings
 from voxelgait.physics.control.gait import Channel, Gait
 from voxelgait.physics.frame import Array
@@ -28,7 +28,9 @@ def swimming(scene: Scene | None, settings: Settings) -> Scene:
     """Afloat in open water."""
     robot = _given_or_new(scene, "Swimmer")
     drag = robot.world.fluid_drag or WATER_DRAG
-    return robot.replace({"world.gravity": 0, "world.floor": False, "world.fluid_drag": drag})
+    return robot.replace(
+        {"world.gravity": 0, "world.floor": False, "world.terrain": None, "world.fluid_drag": drag}
+    )
 
 
 def growing(scene: Scene | None, settings: Settings) -> Scene:
@@ -38,7 +40,8 @@ def growing(scene: Scene | None, settings: Settings) -> Scene:
         stem = Material(name="Stem", colour="#7cb86f", modulus=2e5, density=1000, viscosity=200)
         changes = {"materials": {"stem": stem}, "gait": Gait(), "duration": 2.0, "development.time": 1.2}
         robot = robot.replace(changes | {"world.air_drag": 10})  # so that it does not sway
-    if robot.regions:
+    scenery = robot.voxels.cells[~robot.voxels.body.mask("")]
+    if not all(region.contains(scenery).any() for region in robot.regions.values()):
         return robot
     low, high = _box(robot, settings)
     root = Region(name="Root", low=Vector(*low), high=Vector(high[0], high[1], low[2] + 1), fixed=CLAMPED)
@@ -90,5 +93,5 @@ def _given_or_new(scene: Scene | None, name: str) -> VoxelScene:
 
 
 def _box(scene: VoxelScene, settings: Settings) -> tuple[Array, Array]:
-    origin, size = workspace(scene.voxels if settings.from_scene else Voxels(), settings.body)
+    origin, size = workspace(drawn_robot(scene) if settings.from_scene else Voxels(), settings.body)
     return origin, origin + size

@@ -70,6 +70,13 @@ def python_names():
                         yield f"{subject}.{member}", arguments(found)
 
 
+def voxel_arrays():
+    """A voxel simulation is not exported, but the manual has a table of its own members."""
+    section = (DOCS / "python-api.md").read_text(encoding="utf-8").split("### Arrays in and out")[1]
+    for member in re.findall(r"`(\w+)\(", section.split("```")[0]):
+        yield f"voxel simulation.{member}", arguments(getattr(voxelgait.VoxelScene.simulator(), member))
+
+
 def flags(subject, command):
     yield subject, ()
     positional = [each for each in command.params if each.param_type_name == "argument"]
@@ -105,7 +112,7 @@ def examples():
 
 def offered():
     found = defaultdict(set)
-    for source in (python_names, commands, examples):
+    for source in (python_names, voxel_arrays, commands, examples):
         for subject, facts in source():
             found[subject].update(facts)
     return found

@@ -158,3 +158,9 @@ def test_a_scaled_scene_keeps_densities_and_its_controllers_meaning(sucker):
 def test_a_scene_saved_by_version_1_opens():
     scene = voxelgait.load(Path(__file__).parents[2] / "fixtures/formats/hydrostat-scene-1.json")
     assert scene.simulation().sample([1.4])["strain.muscle"][0] == pytest.approx(0.9477, rel=1e-3)
+
+
+def test_a_channels_timeline_is_refused_rather_than_ignored():
+    name = next(example.name for example in voxelgait.examples() if example.kind == "hydrostat")
+    with pytest.raises(SceneError, match="Channel once has a timeline"):
+        voxelgait.load(name).replace({"gait.channels.once": {"timeline": [(0, 1)]}}).simulation()

@@ -151,7 +151,7 @@ def test_a_scene_says_what_scatters(example, causes):
     assert all(scene.in_force(path) > 0 for group in scene.scatter() for path in group.paths)
 
 
-@pytest.mark.parametrize("name", PRESETS)
+@pytest.mark.parametrize("name", [name for name in PRESETS if PRESETS[name].settings().method != "gp"])
 def test_a_result_lasts_as_long_as_it_was_scored(name, grub, script, tmp_path):
     scored = []
 

@@ -28,7 +28,7 @@ class LevelCheck:
         with np.errstate(divide="ignore"):
             self._lows = -1 / np.abs(np.maximum(strains.max(0), 0))
             self._highs = 1 / np.abs(np.minimum(strains.min(0), 0))
-        wired = scene.channel_numbers()
+        wired = blueprint.mechanics.channels
         self._ranges = {
             key: (
                 self._lows.max(initial=-np.inf, where=wired == n),

@@ -16,8 +16,9 @@ class Lines(NamedTuple):
         return [index for index, name in enumerate(self.names) if name[0] == channel]
 
 
-def lines_of(scene: VoxelScene) -> Lines:
-    channels, modules = scene.channel_numbers(), scene.voxels.module
+def lines_of(scene: VoxelScene, channels: Array) -> Lines:
+    """`channels` are the scene's channel_numbers()."""
+    modules = scene.voxels.module
     fed = np.zeros((len(scene.gait.channels) + 1, len(modules.keys)), bool)
     fed[channels, modules.codes] = True
     numbers = np.full(fed.shape, -1, np.int32)

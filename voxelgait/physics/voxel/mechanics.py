@@ -51,6 +51,7 @@ class Mechanics:
         self.scene, self.edge = scene, scene.voxel_size
         voxels = scene.voxels
         self.materials = [scene.materials[key] for key in voxels.material.keys]
+        self.channels = scene.channel_numbers()
         self.regions = {key: np.flatnonzero(r.contains(voxels.cells)) for key, r in scene.regions.items()}
         self.fixed = np.zeros((len(voxels), 6), bool)
         for key, rows in self.regions.items():
@@ -84,6 +85,10 @@ class Mechanics:
         """For each voxel, a value of its material."""
         values = np.array([getattr(material, name) for material in self.materials], float)
         return values.take(self.scene.voxels.material.codes, 0)
+
+    @cached_property
+    def has_bonds(self) -> Array:
+        return np.asarray((self.bonded >= 0) @ np.ones(6, bool))
 
     def critical_damping(self) -> Array:
         return 2 * np.sqrt(self.inertia * self.modulus * self.edge)
@@ -181,7 +186,7 @@ class Mechanics:
             [own.expansion * pick(own.expansion_axes) for pick in (min, max)] for own in self.materials
         ]
         strains = extremes[:, None, :, None] * np.array(factors)[:, None]  # by channel and material
-        found = scene.channel_numbers(), scene.voxels.material.codes
+        found = self.channels, scene.voxels.material.codes
         swing = strains.min((2, 3))[found]
         if "amplitude" in layers or "final_amplitude" in layers:
             gain, most = scene.voxels.layer("amplitude", 1), strains.max((2, 3))[found]

@@ -178,7 +178,7 @@ class VoxelScene(Scene):
     def channel_numbers(self) -> Array:
         """The same as places among the gait's channels, with -1 for none."""
         voxels, places = self.voxels, {key: place for place, key in enumerate(self.gait.channels)}
-        numbers = np.full(len(voxels), -1)
+        numbers = np.full(len(voxels), -1, np.int32)
         for labels, channel_of in (
             (voxels.material, {key: material.channel for key, material in self.materials.items()}),
             (voxels.module, {key: module.channel for key, module in self.modules.items()}),
@@ -186,7 +186,7 @@ class VoxelScene(Scene):
         ):
             chosen = [places.get(channel_of.get(key) or "", -1) for key in labels.keys]
             if max(chosen, default=-1) >= 0:
-                own = np.array(chosen).take(labels.codes)
+                own = np.array(chosen, np.int32).take(labels.codes)
                 numbers = np.where(own >= 0, own, numbers)
         return numbers
 

@@ -17,6 +17,7 @@ from voxelgait.physics.voxel.mechanics import AHEAD, in_series
 # critical damping stands in for the friction that would stop it.
 _ROLLING_LOSS = 0.01
 _MOST_SPLIT = 64
+_SMALL_BODY = 1000  # nodes
 
 
 def build_model(blueprints: Sequence[Blueprint], topology: Topology) -> Model:
@@ -32,6 +33,7 @@ def build_model(blueprints: Sequence[Blueprint], topology: Topology) -> Model:
         nonlinear=features.nonlinear,
         tears=features.tears,
         holds=features.holds,
+        hands_over=topology.worlds == 1 and topology.count < _SMALL_BODY,
         constants=np.zeros(topology.worlds, data.WORLD),
         settings=topology.registers(data.SETTINGS),
         cells=topology.cells,
@@ -59,6 +61,7 @@ def build_state(model: Model, blueprints: Sequence[Blueprint], topology: Topolog
         nodes=topology.table(data.NODES),
         loads=topology.table(data.LOADS),
         bonds=topology.table(data.BONDS),
+        handed=topology.table(data.HANDED, model.hands_over),
         excess=topology.table(data.EXCESS, model.nonlinear),
         holds=topology.table(data.HOLDS, model.holds),
     )
@@ -116,7 +119,7 @@ def _fill_nodes(model: Model, topology: Topology, world: int, blueprint: Bluepri
         values["floor_damping"] = ratios.floor * critical
         kept = 1 / 1.01 if scene.solver.poisson_coupling else 1 - 10 * math.sqrt(6) * ratios.world * critical
         values["spin_drag"] = 1 - (1 - drag) * kept
-    elif (scene.world.floor or scene.world.terrain) and (lone := mechanics.bonded.max(1) < 0).any():
+    elif (scene.world.floor or scene.world.terrain) and (lone := ~mechanics.has_bonds).any():
         rate = _ROLLING_LOSS * mechanics.critical_damping() / mechanics.inertia
         values["spin_drag"] = 1 - (1 - drag) * np.where(lone, np.exp(-rate * tick), 1)
     topology.fill(model.nodes, world, values)

@@ -15,19 +15,13 @@ to each k q.
 """
 
 from voxelgait.physics.jit import inlined
-from voxelgait.physics.spatial import Quat, add, axes_of, compose, cross, inverse, sub, to_local, to_world
-from voxelgait.physics.voxel.engine.bond_frames import (
-    chord_of,
-    first_link,
-    into_bonds,
-    out_of_bonds,
-    unless_broken,
-)
+from voxelgait.physics.spatial import add, axes_of, compose, inverse, sub, to_local, to_world
+from voxelgait.physics.voxel.engine.bond_frames import chord_of, first_link, into_bonds, unless_broken
 from voxelgait.physics.voxel.engine.data import CRUSHED, Model, State
 from voxelgait.physics.voxel.engine.lanes import Triple, Value, bits_of, parts, sqrt, trio, where
 from voxelgait.physics.voxel.engine.processor import align_stack, meet
 from voxelgait.physics.voxel.engine.program import Team, stage
-from voxelgait.physics.voxel.engine.quirks import BeamQuirks, linearised, lopsided_loads
+from voxelgait.physics.voxel.engine.quirks import BeamQuirks, linearise, lopsided_loads
 from voxelgait.physics.voxel.engine.tables import (
     accumulate,
     gather,
@@ -35,8 +29,10 @@ from voxelgait.physics.voxel.engine.tables import (
     mask_of,
     prefetch,
     scatter_add,
+    spread,
     store,
     store_where,
+    three_from,
     width,
 )
 
@@ -50,148 +46,210 @@ AHEAD = 64  # entries
 
 @stage
 def load_beams(team: Team, model: Model, state: State, quirks: BeamQuirks | None) -> None:
-    """A voxel gets its loads in one order whatever the layout: from below along z, y and x, then its own."""
+    """The first loads of a step. A voxel gets them in one order: from below along z, y and x, then its own.
+
+    Each block goes through three short passes, as the processor can only overlap what is close together.
+    """
     align_stack()
-    nodes, loads = state.nodes, state.loads
     for slab in range(len(team.slabs)):
-        for entry in range(team.slabs[slab, 0], team.slabs[slab, 1], width(nodes)):
+        for entry in range(team.slabs[slab, 0], team.slabs[slab, 1], width(state.nodes)):
             if model.places > CACHED_ENTRIES:
                 prefetch(model.bonds, entry + AHEAD)
                 prefetch(state.bonds, entry + AHEAD)
-            slot = first_link(model, entry)
-            shift, turn = load(nodes.shift, entry), load(nodes.turn, entry)
-            x_shift, x_turn, x_size = gather(
-                (nodes.shift, nodes.turn, nodes.size[0]), model.links, slot + 1, entry
-            )
-            y_shift, y_turn, y_size = gather(
-                (nodes.shift, nodes.turn, nodes.size[1]), model.links, slot + 3, entry
-            )
-            z_shift, z_turn, z_size = gather(
-                (nodes.shift, nodes.turn, nodes.size[2]), model.links, slot + 5, entry
-            )
-            apart = sub(into_bonds(x_shift, y_shift, z_shift), into_bonds(shift, shift, shift))
-            near = _turn_into_bonds(turn, turn, turn)
-            far = _turn_into_bonds(x_turn, y_turn, z_turn)
-            rest = 0.5 * (trio(load(nodes.size, entry)) + trio((x_size, y_size, z_size)))
-
-            force, moment, far_force, far_moment = _beam(
-                team, model, state, quirks, entry, apart, near, far, rest
-            )
-
-            forces, moments = out_of_bonds(far_force), out_of_bonds(far_moment)
-            scatter_add((loads.force, loads.moment), model.links, slot + 5, entry, (forces[2], moments[2]))
-            scatter_add((loads.force, loads.moment), model.links, slot + 3, entry, (forces[1], moments[1]))
-            scatter_add((loads.force, loads.moment), model.links, slot + 1, entry, (forces[0], moments[0]))
-            forces, moments = out_of_bonds(force), out_of_bonds(moment)
-            accumulate(loads.force, entry, add(add(forces[0], forces[1]), forces[2]))
-            accumulate(loads.moment, entry, add(add(moments[0], moments[1]), moments[2]))
+            _measure_chords(team, model, state, quirks, entry)
+            _measure_bends(team, model, state, quirks, entry, 2)
+            _measure_bends(team, model, state, quirks, entry, 1)
+            _measure_bends(team, model, state, quirks, entry, 0)
+            z_force, z_moment = _load_ends(team, model, state, quirks, entry, 2)
+            y_force, y_moment = _load_ends(team, model, state, quirks, entry, 1)
+            x_force, x_moment = _load_ends(team, model, state, quirks, entry, 0)
+            accumulate(state.loads.force, entry, add(add(z_force, y_force), x_force))
+            accumulate(state.loads.moment, entry, add(add(z_moment, y_moment), x_moment))
         if slab == 0:
             meet(team.gate, team.threads)
+    for entry in range(team.first, team.last if model.hands_over else 0, width(state.nodes)):
+        _take_over(model, state, entry)
 
 
 @inlined
-def _beam(
-    team: Team,
-    model: Model,
-    state: State,
-    quirks: BeamQuirks | None,
-    entry: int,
-    apart: Triple,
-    near: Quat,
-    far: Quat,
-    rest: Value,
-) -> tuple[Triple, Triple, Triple, Triple]:
-    """Force and moment on the near end, then on the far end."""
-    length, lengthening, inverse_length = chord_of(apart)
-    stretch = lengthening - (rest - 1.0)
-    chord = apart[0] + 1.0, apart[1], apart[2]
-    span = to_local(axes_of(near), chord)
+def _take_over(model: Model, state: State, entry: int) -> None:
+    """In a small body, the far ends of one block's bonds overlap, and adding to them would stall."""
+    zero = spread(state.nodes, 0.0)
+    force = moment = zero, zero, zero
+    for axis in range(2, -1, -1):
+        handed = three_from(state.handed.force, 3 * axis), three_from(state.handed.moment, 3 * axis)
+        more_force, more_moment = gather(handed, model.links, first_link(model, entry) + 2 * axis, entry)
+        force, moment = add(force, more_force), add(moment, more_moment)
+    accumulate(state.loads.force, entry, force)
+    accumulate(state.loads.moment, entry, moment)
 
-    # The shortest turn that takes the span onto x. It has no x part.
+
+@inlined
+def _measure_chords(team: Team, model: Model, state: State, quirks: BeamQuirks | None, entry: int) -> None:
+    """The roots and divisions of a block's three bonds, which wait for each other least as a trio."""
+    nodes, slot = state.nodes, first_link(model, entry)
+    x, x_size = gather((nodes.shift, nodes.size[0]), model.links, slot + 1, entry)
+    y, y_size = gather((nodes.shift, nodes.size[1]), model.links, slot + 3, entry)
+    z, z_size = gather((nodes.shift, nodes.size[2]), model.links, slot + 5, entry)
+    rest = 0.5 * (trio(load(nodes.size, entry)) + trio((x_size, y_size, z_size)))
+    if quirks is not None and quirks.keeps_length:
+        rest = 1.0 + 0.0 * rest
+    shift = load(nodes.shift, entry)
+    apart = sub(into_bonds(x, y, z), into_bonds(shift, shift, shift))
+    length, lengthening, inverse_length = chord_of(apart)
+    i, j, k = axes_of(load(nodes.turn, entry))
+    near_axes = into_bonds(i, j, k), into_bonds(j, k, i), into_bonds(k, i, j)
+    span = to_local(near_axes, (apart[0] + 1.0, apart[1], apart[2]))
+    # The shortest turn that takes the span, which is the chord as the near end sees it, onto x.
     halfway = length + span[0]
     unit = 1.0 / sqrt(max(2.0 * length * halfway, 1e-12))
-    y, z, w = span[2] * unit, -span[1] * unit, halfway * unit
-    running = mask_of(state.nodes, state.running[0])
-    remembers = running & (length > 0.0)
+    chords = team.chords
+    store(chords.ay, 0, span[2] * unit)
+    store(chords.az, 0, -span[1] * unit)
+    store(chords.w, 0, halfway * unit)
+    store(chords.stretch, 0, lengthening - (rest - 1.0))
+    store(chords.inverse_length, 0, inverse_length)
+    store(chords.rest, 0, rest)
     if quirks is not None:
-        (y, z, w), stretch, shear, remembers = linearised(
-            quirks, entry, running, span, rest, near, far, (y, z, w), lengthening
-        )
-    frame = (  # near, times the inverse of that turn
-        near[0] * w - near[1] * z + near[2] * y,
-        near[1] * w - near[3] * y + near[0] * z,
-        near[2] * w - near[3] * z - near[0] * y,
-        near[3] * w + near[1] * y + near[2] * z,
-    )
-    q = compose(inverse(frame), far)
-    near_angle, far_angle = _angle_over_sine(w), _angle_over_sine(q[3])
-    twist = far_angle * q[0]
-    ay, az = near_angle * y, near_angle * z
-    by, bz = far_angle * q[1], far_angle * q[2]
-    if quirks is not None:
-        ay, az = ay + shear[1], az - shear[0]
-        by, bz = by + shear[1], bz - shear[0]
-
-    seen = state.bonds
-    changes = (
-        _change(seen.stretch, entry, stretch, remembers),
-        _change(seen.twist, entry, twist, remembers),
-        _change(seen.ay, entry, ay, remembers),
-        _change(seen.az, entry, az, remembers),
-        _change(seen.by, entry, by, remembers),
-        _change(seen.bz, entry, bz, remembers),
-    )
-    k = unless_broken(model, state, entry, load(model.bonds.spring, entry))
-    c = unless_broken(model, state, entry, load(model.bonds.damper, entry)) * load(state.timing.rate, 0)
-    axes = axes_of(frame)
-    if quirks is not None:
-        deformation = stretch, twist, ay, az, by, bz
-        return lopsided_loads(model, state, quirks, entry, axes, deformation, changes, k, c, inverse_length)
-
-    pull = k * stretch + c * changes[0]
-    bearable = load(model.settings.shortest_bond, 0)
-    short = (length < max(_SPLITS_BELOW * rest, _MARGIN * bearable)) & (k > 0.0)
-    if bits_of(short):
-        ratio = where(short, length / rest, 1.0)
-        _ask_for_shorter_steps(team, ratio, where(short, bearable * inverse_length, 0.0))
-        excess = max(HARDENS_BELOW - ratio, 0.0)
-        pull -= k * rest * HARDENING * excess * excess * excess
-    torque = load(model.bonds.torsion, entry) * (k * twist + c * changes[1])
-    near_y, near_z = k * ay + c * changes[2], k * az + c * changes[3]
-    both_y, both_z = near_y + k * by + c * changes[4], near_z + k * bz + c * changes[5]
-    lever = 0.5 * inverse_length
-    force = to_world(axes, (pull, -lever * both_z, lever * both_y))
-    moment = to_world(axes, (torque, (both_y + near_y) * (-1 / 6), (both_z + near_z) * (-1 / 6)))
-    return force, moment, (-force[0], -force[1], -force[2]), sub(cross(chord, force), moment)
+        store(chords.span_x, 0, span[0])
+        store(chords.span_y, 0, span[1])
+        store(chords.span_z, 0, span[2])
 
 
 @inlined
-def _turn_into_bonds(x: Quat, y: Quat, z: Quat) -> Quat:
-    i, j, k = into_bonds(x[:3], y[:3], z[:3])
-    return i, j, k, trio((x[3], y[3], z[3]))
+def _measure_bends(
+    team: Team, model: Model, state: State, quirks: BeamQuirks | None, entry: int, axis: int
+) -> None:
+    """The twist, and the angles by which the two ends are bent off the chord."""
+    slot, own = first_link(model, entry) + 2 * axis + 1, team.chords
+    if model.links[slot] == model.links[slot + 1]:
+        return
+    rows = state.nodes.turn
+    turns = rows[axis], rows[(axis + 1) % 3], rows[(axis + 2) % 3], rows[3]
+    near = load(turns[0], entry), load(turns[1], entry), load(turns[2], entry), load(turns[3], entry)
+    i, j, k, r = compose(inverse(near), gather(turns, model.links, slot, entry))  # far, as near sees it
+    y, z, w = load(own.ay[axis], 0), load(own.az[axis], 0), load(own.w[axis], 0)
+    if quirks is not None:
+        y, z, w, shear_y, shear_z = linearise(state, quirks, own, entry, axis, r, (y, z, w))
+    store(own.frame_x[axis], 0, near[0] * w - near[1] * z + near[2] * y)  # near, times the inverse turn
+    store(own.frame_y[axis], 0, near[1] * w - near[3] * y + near[0] * z)
+    store(own.frame_z[axis], 0, near[2] * w - near[3] * z - near[0] * y)
+    store(own.w[axis], 0, near[3] * w + near[1] * y + near[2] * z)
+    near_angle, far_angle = _angle_over_sine(w), _angle_over_sine(w * r - y * j - z * k)
+    ay, az = near_angle * y, near_angle * z
+    by, bz = far_angle * (w * j + y * r + z * i), far_angle * (w * k + z * r - y * i)
+    if quirks is not None:
+        ay, az = ay + shear_z, az - shear_y
+        by, bz = by + shear_z, bz - shear_y
+    store(own.twist[axis], 0, far_angle * (w * i + y * k - z * j))
+    store(own.ay[axis], 0, ay)
+    store(own.az[axis], 0, az)
+    store(own.by[axis], 0, by)
+    store(own.bz[axis], 0, bz)
+
+
+@inlined
+def _load_ends(
+    team: Team, model: Model, state: State, quirks: BeamQuirks | None, entry: int, axis: int
+) -> tuple[Triple, Triple]:
+    """Load the far ends of the bonds along one axis. Returns the force and the moment on the near ends."""
+    slot, own = first_link(model, entry) + 2 * axis + 1, team.chords
+    if model.links[slot] == model.links[slot + 1]:
+        zero = spread(own, 0.0)
+        return (zero, zero, zero), (zero, zero, zero)
+    stretch, twist = load(own.stretch[axis], 0), load(own.twist[axis], 0)
+    ay, az = load(own.ay[axis], 0), load(own.az[axis], 0)
+    by, bz = load(own.by[axis], 0), load(own.bz[axis], 0)
+    frame = (
+        load(own.frame_x[axis], 0),
+        load(own.frame_y[axis], 0),
+        load(own.frame_z[axis], 0),
+        load(own.w[axis], 0),
+    )
+    remembers = mask_of(own, state.running[0])
+    if quirks is not None:
+        remembers = load(own.span_x[axis], 0) > 0.5
+    seen = state.bonds
+    changes = (
+        _change(seen.stretch[axis], entry, stretch, remembers),
+        _change(seen.twist[axis], entry, twist, remembers),
+        _change(seen.ay[axis], entry, ay, remembers),
+        _change(seen.az[axis], entry, az, remembers),
+        _change(seen.by[axis], entry, by, remembers),
+        _change(seen.bz[axis], entry, bz, remembers),
+    )
+
+    k = load(model.bonds.spring[axis], entry)
+    rate = load(state.timing.rate, 0)
+    if model.tears:
+        sound = parts(unless_broken(model, state, entry, load(model.bonds.spring, entry)))[axis] > 0.0
+        k, rate = where(sound, k, 0.0), where(sound, rate, 0.0)
+    c = load(model.bonds.damper[axis], entry) * rate
+    axes, inverse_length = axes_of(frame), load(own.inverse_length[axis], 0)
+    if quirks is not None:
+        deformation = stretch, twist, ay, az, by, bz
+        force, moment, far_force, far_moment = lopsided_loads(
+            model, quirks, entry, axis, axes, deformation, changes, k, c, rate, inverse_length
+        )
+    else:
+        pull = k * stretch + c * changes[0]
+        rest, bearable = load(own.rest[axis], 0), load(model.settings.shortest_bond, 0)
+        length = rest + stretch
+        short = (length < max(_SPLITS_BELOW * rest, _MARGIN * bearable)) & (k > 0.0)
+        if bits_of(short):
+            pull -= (
+                k
+                * rest
+                * _hardening(team, where(short, length / rest, 1.0), where(short, bearable / length, 0.0))
+            )
+        torque = load(model.bonds.torsion[axis], entry) * (k * twist + c * changes[1])
+        near_y, near_z = k * ay + c * changes[2], k * az + c * changes[3]
+        far_y, far_z = k * by + c * changes[4], k * bz + c * changes[5]
+        both_y, both_z = near_y + far_y, near_z + far_z
+        lever = 0.5 * inverse_length
+        force = to_world(axes, (pull, -lever * both_z, lever * both_y))
+        moment = to_world(axes, (torque, (both_y + near_y) * (-1 / 6), (both_z + near_z) * (-1 / 6)))
+        far_force = -force[0], -force[1], -force[2]
+        far_moment = to_world(axes, (-torque, (both_y + far_y) * (-1 / 6), (both_z + far_z) * (-1 / 6)))
+    changed = _uncycled(far_force, axis), _uncycled(far_moment, axis)
+    if model.hands_over:
+        store(three_from(state.handed.force, 3 * axis), entry, changed[0])
+        store(three_from(state.handed.moment, 3 * axis), entry, changed[1])
+    else:
+        scatter_add((state.loads.force, state.loads.moment), model.links, slot, entry, changed)
+    return _uncycled(force, axis), _uncycled(moment, axis)
+
+
+@inlined
+def _uncycled(vector: Triple, axis: int) -> Triple:
+    return vector[(3 - axis) % 3], vector[(4 - axis) % 3], vector[(5 - axis) % 3]
 
 
 @inlined
 def _angle_over_sine(w: Value) -> Value:
     """2 acos(w) / sqrt(1 - w²), as a series: within 1e-6 up to 60 degrees, and 0.02% up to 120."""
     u = 1.0 - w
-    return 2.0 + u * (2 / 3 + u * (4 / 15 + u * (4 / 35 + u * 0.0595)))
+    squared = u * u
+    return (2.0 + u * (2 / 3)) + squared * ((4 / 15 + u * (4 / 35)) + squared * 0.0595)
 
 
 @inlined
-def _change(rows: Value, entry: int, value: Value, remembers: Value) -> Value:
-    last = load(rows, entry)
+def _change(row: Value, entry: int, value: Value, remembers: Value) -> Value:
+    last = load(row, entry)
     seen = where(remembers, value, last)
-    store(rows, entry, seen)
+    store(row, entry, seen)
     return seen - last
 
 
 @inlined
-def _ask_for_shorter_steps(team: Team, ratio: Value, shortened: Value) -> None:
-    """Hardening stiffens a bond along its length, and shortness across it."""
-    hardened = where(ratio < _SPLITS_BELOW, 1.0 / ratio + 20.0 * max(HARDENS_BELOW - ratio, 0.0), 0.0)
-    x, y, z = parts(max(hardened, shortened * shortened))
+def _hardening(team: Team, ratio: Value, shortened: Value) -> Value:
+    """The added compressive strain, at a length over that at rest.
+
+    It stiffens the bond along its length, as shortness does across it, so both ask for shorter steps.
+    """
+    excess = max(HARDENS_BELOW - ratio, 0.0)
+    need = max(where(ratio < _SPLITS_BELOW, 1.0 / ratio + 20.0 * excess, 0.0), shortened * shortened)
     report = team.thread * width(team.reports)
-    store(team.reports.need, report, max(max(x, y), max(z, load(team.reports.need, report))))
-    x, y, z = parts(ratio < _CRUSHED_BELOW)
-    store_where(x | y | z, team.reports.fault, report, CRUSHED)
+    store(team.reports.need, report, max(need, load(team.reports.need, report)))
+    store_where(ratio < _CRUSHED_BELOW, team.reports.fault, report, CRUSHED)
+    return HARDENING * excess * excess * excess

@@ -48,7 +48,8 @@ class Features(NamedTuple):
 
 class Blueprint:
     def __init__(self, scene: VoxelScene) -> None:
-        self.scene, self.mechanics, self.lines = scene, Mechanics(scene), lines_of(scene)
+        self.scene, self.mechanics = scene, Mechanics(scene)
+        self.lines = lines_of(scene, self.mechanics.channels)
         self.edge, self.tick = scene.voxel_size, self.mechanics.step
         self.mass_unit = float(self.mechanics.inertia.max())
         self.spring_unit = self.mass_unit / self.tick**2

@@ -10,6 +10,7 @@ from voxelgait.physics.voxel.engine.blueprint import Blueprint
 from voxelgait.physics.voxel.engine.nonlinear import ENDLESS, LAWS, Curves
 from voxelgait.physics.voxel.engine.poisson import COUPLING, HEAT, Coupling, HeatStress
 from voxelgait.physics.voxel.engine.quirks import LOPSIDED, MODES, BeamQuirks
+from voxelgait.physics.voxel.engine.structs import Constant
 from voxelgait.physics.voxel.engine.topology import Topology
 from voxelgait.physics.voxel.mechanics import AHEAD, first_lame, in_series
 
@@ -27,9 +28,9 @@ def build_quirks(blueprints: Sequence[Blueprint], topology: Topology) -> BeamQui
             dampers.twist_damper, world, np.sqrt(torsion / 24) if features.unbalanced_bonds else torsion
         )
     return BeamQuirks(
-        small_angles=features.small_angle_bonds,
-        unbalanced=features.unbalanced_bonds,
-        keeps_length=features.expansion_as_stress,
+        small_angles=Constant(features.small_angle_bonds),
+        unbalanced=Constant(features.unbalanced_bonds),
+        keeps_length=Constant(features.expansion_as_stress),
         dampers=dampers,
         modes=topology.table(MODES),
     )

@@ -1,18 +1,20 @@
 """Which surface voxels are about to touch something. Voxels are tested against a cluster at a time."""
 
+import math
+
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from voxelgait.physics.jit import inlined
 from voxelgait.physics.spatial import Vec, add, vec
 from voxelgait.physics.voxel.engine.contacts import CLUSTER, NEW_PAIRS, Contacts, Sieve, lookahead
-from voxelgait.physics.voxel.engine.data import Model, State, bonded_to, position_of
-from voxelgait.physics.voxel.engine.lanes import bits_of, wide
+from voxelgait.physics.voxel.engine.data import Model, State, bonded_to, lanes_of, position_of
+from voxelgait.physics.voxel.engine.lanes import bits_of, largest, parts, trio, where, wide
 from voxelgait.physics.voxel.engine.processor import HALT
 from voxelgait.physics.voxel.engine.program import Team, stage
 from voxelgait.physics.voxel.engine.scenery import Ground, Obstacles, from_obstacle, highest_near
-from voxelgait.physics.voxel.engine.tables import load, peek, poke
+from voxelgait.physics.voxel.engine.tables import load, mask_of, peek, poke, spread, store_where, width
 
-_MARGIN, _ROUNDING = 0.5, 0.02
+_MARGIN, _ROUNDING, _WORTH_KEEPING = 0.6, 0.02, 0.03
 NOWHERE = 1e18  # where the spare lanes are
 
 
@@ -73,7 +75,18 @@ def find_pairs(
         clock, lists = state.clocks[world], contacts.lists[world]
         if not clock.running or clock.odometer + lookahead(clock) < lists.due_at:
             continue
-        lists.margin = _MARGIN + 2 * lookahead(clock)
+        if lists.due_at >= 0:  # the odometer adds up every tremor, so see how far things have really gone
+            left = lists.margin - _ROUNDING - _closed_in(model, state, sieve, world, scenery, ground)
+            if left > lookahead(clock) + _WORTH_KEEPING:
+                lists.due_at = clock.odometer + left
+                continue
+        lists.margin, lists.due_at = _MARGIN + 2 * lookahead(clock), -1.0
+        own = mask_of(state.nodes, lanes_of(model, world))
+        for entry in range(0, model.places * model.worlds, width(state.nodes)):
+            store_where(
+                own, sieve.anchors.shift, entry, add(load(state.nodes.shift, entry), vec(clock.origin))
+            )
+            store_where(own, sieve.anchors.size, entry, load(state.nodes.size, entry))
         lists.pairs = 0
         _measure_clusters(model, state, sieve, world, lists.reach, lists.margin)
         for first in range(0, voxels, CLUSTER):
@@ -94,6 +107,34 @@ def find_pairs(
         else:
             lists.due_at = clock.odometer + lists.margin - _ROUNDING
             lists.progress = max(lists.progress, NEW_PAIRS)
+
+
+@inlined
+def _closed_in(
+    model: Model, state: State, sieve: Sieve, world: int, scenery: Obstacles | None, ground: Ground | None
+) -> float:
+    """The most by which any gap has closed since the pairs were found."""
+    nodes, zero = state.nodes, spread(state.nodes, 0.0)
+    low = high = swelling = trio((zero, zero, zero))
+    low, high = low + NOWHERE, high - NOWHERE
+    own = mask_of(nodes, lanes_of(model, world))
+    for entry in range(0, model.places * model.worlds, width(nodes)):
+        present = own & (load(model.nodes.inverse_mass, entry) > 0.0)
+        moved = trio(load(nodes.shift, entry)) - trio(load(sieve.anchors.shift, entry))
+        low, high = where(present, min(moved, low), low), where(present, max(moved, high), high)
+        swelling = where(
+            present, max(trio(load(nodes.size, entry)) - load(sieve.anchors.size, entry), swelling), swelling
+        )
+    among = past = swollen = 0.0  # each other, and the scenery
+    for axis in range(3):
+        origin = state.clocks[world].origin[axis]
+        least, most = origin - largest(-parts(low)[axis]), origin + largest(parts(high)[axis])
+        among += (most - least) ** 2
+        past += max(most, -least) ** 2
+        swollen = max(swollen, largest(parts(swelling)[axis]))
+    if scenery is None and ground is None:
+        past = 0.0
+    return math.sqrt(max(among, past)) + 2 * swollen
 
 
 @inlined

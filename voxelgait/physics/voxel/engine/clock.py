@@ -6,7 +6,7 @@ from voxelgait.physics.frame import Array
 from voxelgait.physics.jit import inlined, sealed
 from voxelgait.physics.records import Record
 from voxelgait.physics.voxel.engine.data import REPORT, Model, State, axes_at, lanes_of, set_lanes
-from voxelgait.physics.voxel.engine.lanes import largest
+from voxelgait.physics.voxel.engine.lanes import bits_of, largest
 from voxelgait.physics.voxel.engine.processor import HALT
 from voxelgait.physics.voxel.engine.program import Team, stage
 from voxelgait.physics.voxel.engine.tables import load, nudge, peek, poke, store, width
@@ -56,6 +56,7 @@ def end_step(team: Team, model: Model, state: State) -> None:
                 max(load(reports.array[row], 0), load(reports.array[row], thread * lanes)),
             )
         store(reports.array, thread * lanes, 0.0)
+    eventful = bits_of(load(reports.fault, 0) + load(reports.tore, 0) + load(reports.need, 0) > 0.0)
     for world in range(model.worlds):
         clock = state.clocks[world]
         if clock.running:
@@ -63,9 +64,10 @@ def end_step(team: Team, model: Model, state: State) -> None:
             closing = clock.fastest + _reported(model, reports.swelling, world)
             clock.odometer += 2 * closing
             clock.sweep += 3 * closing + 3.5 * math.sqrt(_reported(model, reports.turning, world))
-            clock.fault = int(_reported(model, reports.fault, world))
-            clock.tears += int(_reported(model, reports.tore, world))
-            clock.need = max(clock.need, _reported(model, reports.need, world))
+            if eventful:
+                clock.fault = int(_reported(model, reports.fault, world))
+                clock.tears += int(_reported(model, reports.tore, world))
+                clock.need = max(clock.need, _reported(model, reports.need, world))
             _move_on(clock, model.constants[world])
             if clock.steps % _STEPS_BETWEEN_RECENTRING == 0 and not clock.fault:
                 _recentre(model, state, world)

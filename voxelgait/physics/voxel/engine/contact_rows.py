@@ -57,6 +57,8 @@ def list_rows(
             _find_partners(model, contacts, world)
             _recall(contacts, world)
             lists.progress = UP_TO_DATE
+            for thread in range(team.threads):
+                contacts.soonest[world, thread] = -1.0
 
 
 @sealed

@@ -35,7 +35,10 @@ def solve_contacts(team: Team, model: Model, state: State, contacts: Contacts) -
     for world in range(model.worlds):
         clock, rows, partners = state.clocks[world], contacts.rows[world], contacts.partners[world]
         kick, count = 0.5 * (clock.pace + clock.last_pace), 0
-        for index in range(contacts.lists[world].rows if clock.running else 0):
+        touching = False
+        for thread in range(team.threads):
+            touching |= contacts.soonest[world, thread] < 0
+        for index in range(contacts.lists[world].rows if clock.running and touching else 0):
             row = rows[index]
             if row.active and (team.threads == 1 or row.island % team.threads == team.thread):
                 active[count] = index

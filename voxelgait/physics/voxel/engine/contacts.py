@@ -14,7 +14,7 @@ from voxelgait.physics.jit import inlined
 from voxelgait.physics.records import Record, record
 from voxelgait.physics.voxel.engine.lanes import REGISTER_BYTES
 from voxelgait.physics.voxel.engine.structs import Struct
-from voxelgait.physics.voxel.engine.tables import Layout, Table
+from voxelgait.physics.voxel.engine.tables import TRIO, Layout, Table
 
 CLUSTER = REGISTER_BYTES // 4  # surface voxels that are close together, and are tested in one register
 MOST_PARTNERS = 5
@@ -46,6 +46,7 @@ PARTNER = record(
     turn=3,
     friction=3,
 )
+ANCHORS = Layout(shift=3, size=TRIO)  # as they were when the pairs were found
 BALLS = Layout(centre=3, radius=1)
 BOXES = Layout(low=3, high=3)
 
@@ -60,6 +61,7 @@ class Sieve(Struct):
     numbers: Array  # for each place, its number or -1
     kin: Array  # (worlds that tear, or 1; room, 2) a voxel's number, and its kin among a cluster's members
     kin_starts: Array  # (the same; clusters + 1)
+    anchors: Table  # ANCHORS, for each node
     balls: Table  # BALLS, for each surface voxel; scratch from here on
     boxes: Table  # BOXES, for each cluster
     scratch: Array  # (3, at least places) zeros between uses
@@ -73,6 +75,7 @@ class Contacts(Struct):
     rows: Array  # (worlds, room) ROW
     memory: Array  # (worlds, room) MEMORY: of the last rows, while new ones are made
     partners: Array  # (worlds, room) PARTNER
+    soonest: Array  # (worlds, threads) the first `wake_at` among the rows that each has measured
     active: Array  # (threads, room) scratch
 
 

@@ -47,6 +47,7 @@ def drive_lines(team: Team, model: Model, state: State, control: Control) -> Non
         if not clock.running:
             continue
         age = clock.time - constants.actuation_start
+        frequency, per_tick = 1 / constants.period, 1 / constants.tick
         sine = cosine = eased = 0.0
         for index in range(team.thread, control.lines.shape[1], team.threads):
             line, own = control.lines[world, index], control.states[world, index]
@@ -58,11 +59,11 @@ def drive_lines(team: Team, model: Model, state: State, control: Control) -> Non
                 level = on_timeline(control.points, line.first, line.last, middle - line.delay, line.is_valve)
             swing = 0.0
             if line.is_valve:
-                _breathe(line, own, level, clock, constants)
+                _breathe(line, own, level, clock, constants, frequency, per_tick)
                 level = _strain(line, own)
             elif math.isnan(level):
                 if not eased:
-                    angle = 2 * math.pi * (clock.time / constants.period % 1)
+                    angle = 2 * math.pi * (clock.time * frequency - math.floor(clock.time * frequency))
                     sine, cosine = math.sin(angle), math.cos(angle)
                     eased = age / constants.ease_in if 0 <= age < constants.ease_in else 1.0
                     eased *= eased * (3 - 2 * eased)
@@ -115,14 +116,21 @@ def _pass_on(line: Record, own: Record, queue: Array, clock: Record, tick: float
 
 
 @inlined
-def _breathe(line: Record, own: Record, level: float, clock: Record, constants: Record) -> None:
+def _breathe(
+    line: Record,
+    own: Record,
+    level: float,
+    clock: Record,
+    constants: Record,
+    frequency: float,
+    per_tick: float,
+) -> None:
     """A valve that switches within the step counts in part, so that travel is smooth in phase and duty."""
     begin = max(clock.time - line.delay, constants.actuation_start)
     end = clock.time + constants.tick * clock.pace - line.delay
     if end <= begin:
         return
     if math.isnan(level):
-        frequency = 1 / constants.period
         filling = constants.period * (
             _open_so_far(line, end * frequency) - _open_so_far(line, begin * frequency)
         )
@@ -131,7 +139,7 @@ def _breathe(line: Record, own: Record, level: float, clock: Record, constants: 
     before = _air_inside(line, own)
     rise = filling * line.fill_rate * (line.inflate_pressure - own.pressure)
     fall = (end - begin - filling) * line.empty_rate * (line.vacuum_pressure - own.pressure)
-    own.pressure += (rise + fall) * (1 / constants.tick)
+    own.pressure += (rise + fall) * per_tick
     own.air += max(_air_inside(line, own) - before, 0.0)
 
 

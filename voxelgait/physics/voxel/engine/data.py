@@ -15,7 +15,7 @@ from voxelgait.physics.records import record
 from voxelgait.physics.spatial import Axes, Vec, axes_of
 from voxelgait.physics.voxel.engine.lanes import Value, wide
 from voxelgait.physics.voxel.engine.structs import Struct
-from voxelgait.physics.voxel.engine.tables import TRIO, Layout, Table, peek, poke, store
+from voxelgait.physics.voxel.engine.tables import ONE_REGISTER, TRIO, Layout, Table, peek, poke, store
 
 NO_FLOOR, RIGID_FLOOR, SPRING_FLOOR = range(3)
 SOUND, YIELDED, BROKEN = 0.0, 1.0, 2.0
@@ -26,7 +26,7 @@ WORLD = record(
     "tick period actuation_start ease_in birth_time pause_start pause_time",  # in seconds
     whole="most_split",
 )
-SETTINGS = Layout(gravity=3, max_move=1, shortest_bond=1)
+SETTINGS = Layout(ONE_REGISTER, gravity=3, max_move=1, shortest_bond=1)
 NODE_CONSTANTS = Layout(
     inverse_mass=1,
     weight=1,  # true mass over the mass that it moves with, which a static solution is free to choose
@@ -56,6 +56,7 @@ class Model(Struct):
     nonlinear: int  # State.excess is in use
     tears: int
     holds: int
+    hands_over: int  # State.handed is in use
     constants: Array  # (worlds,) WORLD
     settings: Table  # SETTINGS, one register
     cells: Array  # (places, 3)
@@ -80,13 +81,17 @@ CLOCK = record(
 )
 # The same for the vector passes, in each world's lanes. `kick` is how long loads act in this step, and `rate`
 # is 1 over the last step.
-TIMING = Layout(pace=1, kick=1, rate=1, origin=3)
+TIMING = Layout(ONE_REGISTER, pace=1, kick=1, rate=1, origin=3)
 NODES = Layout(shift=3, turn=4, size=3, velocity=3, spin=3, slip=1, touch=1)
+HANDED = Layout(force=9, moment=9)  # scratch: what each axis's bond gives its far end
 LOADS = Layout(force=3, moment=3)
 # A bond's deformation as last seen: a and b are the bends at its near and its far end.
 BONDS = Layout(stretch=TRIO, twist=TRIO, ay=TRIO, az=TRIO, by=TRIO, bz=TRIO)
 EXCESS = Layout(tension=TRIO, energy=TRIO, peak_strain=TRIO, damage=TRIO)  # beyond the linear spring
 HOLDS = Layout(target=3, reaction=3)
+# Scratch for the bonds of one block: see beams.py. `ay`, `az` and `w` first hold the turn onto the chord.
+_MEASURED = "stretch twist ay az by bz inverse_length rest frame_x frame_y frame_z w span_x span_y span_z"
+CHORDS = Layout(ONE_REGISTER, **dict.fromkeys(_MEASURED.split(), TRIO))
 # What a thread's passes have found, lane by lane. `fastest` and `turning` are squared.
 REPORT = Layout(fastest=1, turning=1, swelling=1, need=1, fault=1, tore=1)
 
@@ -104,6 +109,7 @@ class State(Struct):
     nodes: Table  # NODES
     loads: Table  # LOADS, which are 0 between steps
     bonds: Table  # BONDS
+    handed: Table  # HANDED
     excess: Table  # EXCESS
     holds: Table  # HOLDS
 

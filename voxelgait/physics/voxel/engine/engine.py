@@ -12,7 +12,7 @@ from voxelgait.physics.frame import Array
 from voxelgait.physics.voxel.engine import control_tables, snapshots
 from voxelgait.physics.voxel.engine.blueprint import Blueprint
 from voxelgait.physics.voxel.engine.broad_phase import find_kin
-from voxelgait.physics.voxel.engine.data import REPORT
+from voxelgait.physics.voxel.engine.data import CHORDS, REPORT
 from voxelgait.physics.voxel.engine.muscles import UNLIMITED
 from voxelgait.physics.voxel.engine.processor import ARRIVALS, DISBANDED, GATE_SLOTS, YIELD, yield_address
 from voxelgait.physics.voxel.engine.program import Program, Team, program_of, run, run_once
@@ -148,6 +148,7 @@ class Engine:
                     slabs=slabs,
                     gate=gate,
                     reports=reports,
+                    chords=self.topology.registers(CHORDS),
                 )
             )
         return teams

@@ -6,6 +6,7 @@ from voxelgait.physics.spatial import add, along, axes_of, cross, dot, scale, su
 from voxelgait.physics.voxel.engine.bond_frames import across, unless_broken
 from voxelgait.physics.voxel.engine.data import BROKEN, Model, State
 from voxelgait.physics.voxel.engine.lanes import Triple, Value, bits_of, parts, trio, where
+from voxelgait.physics.voxel.engine.processor import align_stack
 from voxelgait.physics.voxel.engine.program import Team, stage
 from voxelgait.physics.voxel.engine.structs import Struct
 from voxelgait.physics.voxel.engine.survey import compliance, spring_forces
@@ -18,6 +19,7 @@ from voxelgait.physics.voxel.engine.tables import (
     load,
     spread,
     store,
+    three_from,
     width,
 )
 
@@ -74,12 +76,22 @@ def place_corners(team: Team, model: Model, state: State, skin: Skin) -> None:
         high = parts(0.5 * (size + ahead * compliance(model, entry)))
         axes = axes_of(load(nodes.turn, entry))
         centre = add(load(nodes.shift, entry), (0.5, 0.5, 0.5))
-        for corner in range(8):
-            point = along(centre, axes[2], high[2] if corner & 4 else low[2])
-            point = along(point, axes[1], high[1] if corner & 2 else low[1])
-            point = along(point, axes[0], high[0] if corner & 1 else low[0])
-            for axis in range(3):
-                store(skin.voxels.corners[3 * corner + axis], entry, point[axis] - (corner >> axis & 1))
+        for upper in range(2):
+            layer = along((centre[0], centre[1], centre[2] - upper), axes[2], high[2] if upper else low[2])
+            for back in range(2):
+                edge = along((layer[0], layer[1] - back, layer[2]), axes[1], high[1] if back else low[1])
+                first = 4 * upper + 2 * back
+                store(_corner(skin, first), entry, along(edge, axes[0], low[0]))
+                store(
+                    _corner(skin, first + 1),
+                    entry,
+                    along((edge[0] - 1.0, edge[1], edge[2]), axes[0], high[0]),
+                )
+
+
+@inlined
+def _corner(skin: Skin, corner: int) -> Value:
+    return three_from(skin.voxels.corners, 3 * corner)
 
 
 @stage
@@ -90,14 +102,16 @@ def join_corners(team: Team, skin: Skin) -> None:
         zero = spread(corners, 0.0)
         total = zero, zero, zero
         for corner in range(8):
-            rows = corners[3 * corner], corners[3 * corner + 1], corners[3 * corner + 2]
-            total = add(total, gather(rows, skin.to_voxels, 8 * block + corner, block * lanes))
+            total = add(
+                total, gather((_corner(skin, corner),), skin.to_voxels, 8 * block + corner, block * lanes)[0]
+            )
         store(skin.vertices.shift, block * lanes, scale(total, load(skin.vertices.share, block * lanes)))
 
 
 @stage
 def load_drag(team: Team, model: Model, state: State, fluid: Fluid, skin: Skin) -> None:
     """Each leading triangle feels drag times area times the square of its normal speed."""
+    align_stack()
     for entry in range(team.first, team.last, width(state.nodes)):
         behind, ahead = load(skin.voxels.wet_behind, entry), load(skin.voxels.wet_ahead, entry)
         if model.tears:
@@ -109,17 +123,14 @@ def load_drag(team: Team, model: Model, state: State, fluid: Fluid, skin: Skin) 
         p2, p3 = _vertex(model, skin, entry, 2), _vertex(model, skin, entry, 3)
         p4, p5 = _vertex(model, skin, entry, 4), _vertex(model, skin, entry, 5)
         p6, p7 = _vertex(model, skin, entry, 6), _vertex(model, skin, entry, 7)
-        velocity = load(state.nodes.velocity, entry)
-        # The three faces behind meet at corner 0, and those ahead at corner 7. See surface.FACE_CORNERS.
-        low = _facing(
-            _three(p0, p0, p0), _three(p4, p1, p2), _three(p6, p5, p3), _three(p2, p4, p1), velocity, behind
-        )
-        high = _facing(
-            _three(p1, p2, p4), _three(p3, p6, p5), _three(p7, p7, p7), _three(p5, p3, p6), velocity, ahead
-        )
-        x, y, z = parts(low[0] + high[0]), parts(low[1] + high[1]), parts(low[2] + high[2])
-        drag = -load(fluid.settings.drag, 0) * submerged(state, fluid, entry)
-        total = x[0] + x[1] + x[2], y[0] + y[1] + y[2], z[0] + z[1] + z[2]
+        velocity, zero = load(state.nodes.velocity, entry), spread(state.nodes, 0.0)
+        total = _facing((zero, zero, zero), p0, p4, p6, p2, velocity, parts(behind)[0])  # see FACE_CORNERS
+        total = _facing(total, p0, p1, p5, p4, velocity, parts(behind)[1])
+        total = _facing(total, p0, p2, p3, p1, velocity, parts(behind)[2])
+        total = _facing(total, p1, p3, p7, p5, velocity, parts(ahead)[0])
+        total = _facing(total, p2, p6, p7, p3, velocity, parts(ahead)[1])
+        total = _facing(total, p4, p5, p7, p6, velocity, parts(ahead)[2])
+        drag = -0.5 * load(fluid.settings.drag, 0) * submerged(state, fluid, entry)
         accumulate(state.loads.force, entry, scale(total, drag))
 
 
@@ -129,29 +140,23 @@ def _vertex(model: Model, skin: Skin, entry: int, corner: int) -> Triple:
         (skin.vertices.shift,), skin.to_vertices, 8 * (entry // width(skin.voxels)) + corner, entry
     )
     if model.tears:  # the voxels that met here may have parted
-        rows = skin.voxels.corners
-        own = (
-            load(rows[3 * corner], entry),
-            load(rows[3 * corner + 1], entry),
-            load(rows[3 * corner + 2], entry),
-        )
+        own = load(_corner(skin, corner), entry)
         parted = dot(sub(own, shift), sub(own, shift)) > _TORN_APART**2
         shift = parts(where(parted, trio(own), trio(shift)))
     return shift[0] + (corner & 1), shift[1] + (corner >> 1 & 1), shift[2] + (corner >> 2)
 
 
 @inlined
-def _three(a: Triple, b: Triple, c: Triple) -> Triple:
-    return trio((a[0], b[0], c[0])), trio((a[1], b[1], c[1])), trio((a[2], b[2], c[2]))
-
-
-@inlined
-def _facing(a: Triple, b: Triple, c: Triple, d: Triple, velocity: Triple, wet: Value) -> Triple:
-    """Area vector times squared normal speed, over a face's two triangles. They meet from a to c."""
+def _facing(
+    total: Triple, a: Triple, b: Triple, c: Triple, d: Triple, velocity: Triple, wet: Value
+) -> Triple:
+    """Add twice the area vector times the squared normal speed of two triangles that meet from a to c."""
+    if not bits_of(wet > 0.0):
+        return total
     diagonal = sub(c, a)
     first, second = cross(sub(b, a), diagonal), cross(diagonal, sub(d, a))
     first_flux, second_flux = max(dot(first, velocity), 0.0), max(dot(second, velocity), 0.0)
-    first_area, second_area = dot(first, first) + 1e-15, dot(second, second) + 1e-15
-    both = 0.5 * wet / (first_area * second_area)
-    total = scale(first, first_flux * first_flux * second_area * both)
-    return along(total, second, second_flux * second_flux * first_area * both)
+    total = along(total, first, where(wet > 0.0, first_flux * first_flux / (dot(first, first) + 1e-30), 0.0))
+    return along(
+        total, second, where(wet > 0.0, second_flux * second_flux / (dot(second, second) + 1e-30), 0.0)
+    )

@@ -6,6 +6,7 @@ from voxelgait.physics.voxel.engine.beams import AHEAD, CACHED_ENTRIES
 from voxelgait.physics.voxel.engine.data import BLEW_UP, RIGID_FLOOR, SPRING_FLOOR, Model, State
 from voxelgait.physics.voxel.engine.friction import FASTEST_LIFT, on_floor, slipped
 from voxelgait.physics.voxel.engine.lanes import Triple, Value, bits_of, parts, sqrt, trio, where
+from voxelgait.physics.voxel.engine.processor import align_stack
 from voxelgait.physics.voxel.engine.program import Team, stage
 from voxelgait.physics.voxel.engine.quirks import on_spring_floor
 from voxelgait.physics.voxel.engine.tables import load, mask_of, prefetch, spread, store, store_where, width
@@ -17,6 +18,7 @@ _WILD_GAIN, _WILD_SPIN = 10.0, 0.5
 @stage
 def integrate(team: Team, model: Model, state: State) -> None:
     """Spend and clear the loads."""
+    align_stack()
     nodes, constants, lanes = state.nodes, model.nodes, width(state.nodes)
     running = mask_of(nodes, state.running[0])
     pace, kick = load(state.timing.pace, 0), load(state.timing.kick, 0)

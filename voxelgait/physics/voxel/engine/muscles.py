@@ -10,6 +10,7 @@ from voxelgait.physics.voxel.engine.lanes import Triple, Value, floor, parts, tr
 from voxelgait.physics.voxel.engine.program import Team, stage
 from voxelgait.physics.voxel.engine.structs import Struct
 from voxelgait.physics.voxel.engine.tables import (
+    ONE_REGISTER,
     TRIO,
     Layout,
     Table,
@@ -23,7 +24,7 @@ from voxelgait.physics.voxel.engine.tables import (
 )
 
 UNLIMITED = 1e30
-LIMITS = Layout(min_size=1, max_size=1, max_level=1)
+LIMITS = Layout(ONE_REGISTER, min_size=1, max_size=1, max_level=1)
 # A voxel's own `level` replaces its line's, unless it is UNLIMITED.
 FIBRES = Layout(phase_cos=1, phase_sin=1, gain=1, level=1)
 DIRECTIONS = Layout(factor=TRIO)

@@ -19,6 +19,9 @@ from voxelgait.physics.voxel.engine.scenery import NOTHING_NEAR, Ground, Obstacl
 from voxelgait.physics.voxel.engine.tables import mask_of, nudge, peek, poke, store_where, width
 
 _OVERLAP = 0.05  # voxels by which a box reaches into its neighbour's stretch, so that a bend opens no crack
+_WOKEN_EARLY = (
+    0.2  # rows that are nearly due are measured with those that are, so that most steps measure none
+)
 _GROUND_SEEN = 0.1  # voxels beyond what can be reached
 
 
@@ -40,9 +43,15 @@ def measure_rows(
     for world in range(model.worlds):
         clock, count = state.clocks[world], contacts.lists[world].rows
         ahead = lookahead(clock)
+        if not clock.running or clock.sweep + ahead < contacts.soonest[world, team.thread]:
+            continue
+        soonest = math.inf
         for index in range(count * team.thread // team.threads, count * (team.thread + 1) // team.threads):
             row = contacts.rows[world, index]
-            if not clock.running or clock.sweep + ahead < row.wake_at or (row.other == TERRAIN and row.part):
+            if row.other == TERRAIN and row.part:  # the row before it measures both
+                continue
+            if clock.sweep + ahead + _WOKEN_EARLY < row.wake_at:
+                soonest = min(soonest, row.wake_at)
                 continue
             centre = position_of(model, state, row.place, world)
             clear = 0.0  # how far it must move before it can touch
@@ -66,6 +75,8 @@ def measure_rows(
                     ahead + _GROUND_SEEN,
                 )
             row.wake_at = clock.sweep + clear
+            soonest = min(soonest, -1.0 if row.active else row.wake_at)
+        contacts.soonest[world, team.thread] = soonest
 
 
 @inlined

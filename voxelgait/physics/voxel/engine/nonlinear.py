@@ -69,7 +69,7 @@ def measure_strains(
 def load_curves(
     team: Team, model: Model, state: State, curves: Curves, coupling: Coupling | None, heat: HeatStress | None
 ) -> None:
-    """Add what the beams' linear springs leave out. It comes first, so a bond that breaks is never loaded."""
+    """Add what the beams' linear springs leave out. A bond that breaks lets go from the next step."""
     excess, force = state.excess, state.loads.force
     running = mask_of(force, state.running[0])
     for slab in range(len(team.slabs)):
@@ -81,13 +81,13 @@ def load_curves(
             elif coupling is not None:
                 more_stress, more_energy = coupled(model, coupling, entry, strain, rest)
                 stress, energy = stress + more_stress, energy + more_energy
+            spring = unless_broken(model, state, entry, load(model.bonds.spring, entry))
             damage = where(strain > load(curves.laws.failure, entry), BROKEN, damage)
             if model.tears and bits_of(damage > max(load(excess.damage, entry), YIELDED)):
                 x, y, z = parts(damage > max(load(excess.damage, entry), YIELDED))
                 store_where(x | y | z, team.reports.tore, team.thread * width(force), 1.0)
             store_where(running, excess.damage, entry, max(damage, load(excess.damage, entry)))
 
-            spring = unless_broken(model, state, entry, load(model.bonds.spring, entry))
             tension = where(spring > 0.0, spring * (stress - strain), 0.0)
             store_where(running, excess.tension, entry, tension)
             store_where(

@@ -32,6 +32,7 @@ class Team(Struct):
     slabs: Array  # (slabs, 2) the same range, in the order for passes that add to their neighbours
     gate: Array  # shared by all threads: see processor.py
     reports: Table  # REPORT, a register for each thread
+    chords: Table  # CHORDS, one register of its own
 
 
 class stage:  # lower case, as a decorator

@@ -2,13 +2,22 @@
 
 from voxelgait.physics.frame import Array
 from voxelgait.physics.jit import inlined
-from voxelgait.physics.spatial import Axes, Quat, to_world
-from voxelgait.physics.voxel.engine.bond_frames import unless_broken
+from voxelgait.physics.spatial import Axes, to_world
 from voxelgait.physics.voxel.engine.data import FAR_ABOVE, Model, State, position_of
 from voxelgait.physics.voxel.engine.lanes import Triple, Value, sqrt, where
 from voxelgait.physics.voxel.engine.program import Team, stage
 from voxelgait.physics.voxel.engine.structs import Struct
-from voxelgait.physics.voxel.engine.tables import TRIO, Layout, Table, load, poke, store_where
+from voxelgait.physics.voxel.engine.tables import (
+    TRIO,
+    Layout,
+    Table,
+    load,
+    mask_of,
+    poke,
+    spread,
+    store,
+    store_where,
+)
 
 LOPSIDED = Layout(far_damper=TRIO, twist_damper=TRIO)
 MODES = Layout(is_bent=TRIO)
@@ -30,67 +39,67 @@ class Rim(Struct):
 
 
 @inlined
-def linearised(
-    quirks: BeamQuirks,
-    entry: int,
-    running: Value,
-    span: Triple,
-    rest: Value,
-    near: Quat,
-    far: Quat,
-    turn: Triple,
-    lengthening: Value,
-) -> tuple[Triple, Value, tuple[Value, Value], Value]:
+def linearise(
+    state: State, quirks: BeamQuirks, chords: Table, entry: int, axis: int, cosine: Value, turn: Triple
+) -> tuple[Value, Value, Value, Value, Value]:
     """A nearly straight bond is measured in its near end's frame.
 
-    Returns the turn onto the chord, the stretch, the shear along y and z, and which bonds are damped.
+    Returns the turn onto the chord, and the shear along y and z. It corrects the stretch, and leaves in
+    `span_x` which bonds are damped.
     """
-    rest = 1.0 + 0.0 * rest if quirks.keeps_length else rest
-    was_bent = load(quirks.modes.is_bent, entry) > 0.5
-    cosine = near[0] * far[0] + near[1] * far[1] + near[2] * far[2] + near[3] * far[3]
-    straight = (
-        (abs(span[1]) + abs(span[2]) < _MOST_SLOPE * where(was_bent, span[0], _SLACK * span[0]))
-        & (span[0] < _MOST_LENGTH * where(was_bent, rest, _SLACK * rest))
-        & (where(was_bent, cosine - _LEAST_COSINE, cosine - _LEAST_SLACK_COSINE) > 0.0)
-    )
+    running, zero = mask_of(chords, state.running[0]), spread(chords, 0.0)
     if not quirks.small_angles:
-        straight, was_bent = span[0] < span[0], ~(span[0] < span[0])
-    store_where(running, quirks.modes.is_bent, entry, where(straight, 0.0 * rest, 1.0))
+        store(chords.span_x[axis], 0, where(running, 1.0, zero))
+        return turn[0], turn[1], turn[2], zero, zero
+    x, y, z = load(chords.span_x[axis], 0), load(chords.span_y[axis], 0), load(chords.span_z[axis], 0)
+    rest = load(chords.rest[axis], 0)
+    was_bent = load(quirks.modes.is_bent[axis], entry) > 0.5
+    slack = where(was_bent, 1.0, spread(chords, _SLACK))
+    straight = (
+        (abs(y) + abs(z) < _MOST_SLOPE * slack * x)
+        & (x < _MOST_LENGTH * slack * rest)
+        & (cosine > where(was_bent, _LEAST_COSINE, spread(chords, _LEAST_SLACK_COSINE)))
+    )
+    store_where(running, quirks.modes.is_bent[axis], entry, where(straight, zero, 1.0))
+    store_where(straight, chords.stretch[axis], 0, x - rest)
+    store(
+        chords.span_x[axis], 0, where(running & (straight ^ was_bent), 1.0, zero)
+    )  # not as the mode changes
     return (
-        (where(straight, 0.0, turn[0]), where(straight, 0.0, turn[1]), where(straight, 1.0, turn[2])),
-        where(straight, span[0] - rest, lengthening - (rest - 1.0)),
-        (where(straight, span[1], 0.0), where(straight, span[2], 0.0)),
-        running & (straight ^ was_bent),  # not in the step where the mode changes
+        where(straight, 0.0, turn[0]),
+        where(straight, 0.0, turn[1]),
+        where(straight, 1.0, turn[2]),
+        where(straight, y, 0.0),
+        where(straight, z, 0.0),
     )
 
 
 @inlined
 def lopsided_loads(
     model: Model,
-    state: State,
     quirks: BeamQuirks,
     entry: int,
+    axis: int,
     axes: Axes,
     deformation: tuple[Value, ...],
     changes: tuple[Value, ...],
     k: Value,
     c: Value,
+    per_step: Value,
     inverse_length: Value,
 ) -> tuple[Triple, Triple, Triple, Triple]:
     """As in beams.py, but each end has a damper of its own, and an unbalanced bond's lever never changes."""
     stretch, twist, ay, az, by, bz = deformation
     d_stretch, d_twist, d_ay, d_az, d_by, d_bz = changes
-    far_c = unless_broken(model, state, entry, load(quirks.dampers.far_damper, entry)) * load(
-        state.timing.rate, 0
-    )
-    lever = 0.5 + 0.0 * k if quirks.unbalanced else 0.5 * inverse_length
-    turning = 1 / 12 if quirks.unbalanced else 1 / 6
+    far_c = load(quirks.dampers.far_damper[axis], entry) * per_step
+    lever = spread(quirks.dampers, 0.5) if quirks.unbalanced else 0.5 * inverse_length
+    turning = spread(quirks.dampers, 1 / 12) if quirks.unbalanced else spread(quirks.dampers, 1 / 6)
     sum_y, sum_z = ay + by, az + bz
     d_sum_y, d_sum_z = d_ay + d_by, d_az + d_bz
     spring = k * stretch, -k * lever * sum_z, k * lever * sum_y
     rate = d_stretch, -lever * d_sum_z, lever * d_sum_y
-    torque = k * load(model.bonds.torsion, entry) * twist
-    twisting = load(quirks.dampers.twist_damper, entry) * d_twist
+    torque = k * load(model.bonds.torsion[axis], entry) * twist
+    twisting = load(quirks.dampers.twist_damper[axis], entry) * d_twist
     bending = k * (-1 / 6)
     force = spring[0] + c * rate[0], spring[1] + c * rate[1], spring[2] + c * rate[2]
     far_force = -spring[0] - far_c * rate[0], -spring[1] - far_c * rate[1], -spring[2] - far_c * rate[2]

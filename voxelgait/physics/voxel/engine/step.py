@@ -87,6 +87,7 @@ class Parts:
 
     def _elements(self) -> Iterator[Call]:
         model, state = self.model, self.state
+        yield load_beams, model, state, self.quirks
         if self.coupling:
             yield measure_strains, model, state, self.curves, self.coupling, self.heat
             if self.heat:
@@ -95,7 +96,6 @@ class Parts:
                 yield poisson.stress_voxels, model, self.coupling
         if self.curves:
             yield load_curves, model, state, self.curves, self.coupling, self.heat
-        yield load_beams, model, state, self.quirks
 
     def _fluid_and_loads(self) -> Iterator[Call]:
         model, state = self.model, self.state

@@ -9,13 +9,19 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import infer_getattr, lower_getattr_generic, models, register_model
+from numba.mviewbuf import memoryview_get_buffer
 from numba.np.arrayobj import populate_array
 from numba.np.numpy_support import from_dtype
 
+from voxelgait.physics.voxel.engine.lanes import Lanes
 from voxelgait.physics.voxel.engine.tables import Table, TableType
 
 _WORD = ir.IntType(64)
 _TYPES: dict[tuple[Any, ...], "StructType"] = {}
+
+
+class Constant(int):
+    """A field that is compiled in. Stages that take its struct are then compiled for each of its values."""
 
 
 @dataclass_transform(kw_only_default=True)
@@ -57,7 +63,7 @@ def _packed(fields: dict[str, Any]) -> tuple[list[int], list[Any]]:
     for value in fields.values():
         if isinstance(value, np.ndarray):
             assert value.flags.c_contiguous
-            words += value.ctypes.data, *value.shape
+            words += memoryview_get_buffer(value, True), *value.shape
             key += value.dtype, value.ndim
         elif isinstance(value, Table):
             words += value.address, value.stride
@@ -67,7 +73,7 @@ def _packed(fields: dict[str, Any]) -> tuple[list[int], list[Any]]:
             key.append(id(type_of(value)))
         else:
             words.append(value)
-            key.append(None)
+            key.append(value if type(value) is Constant else None)
     return words, key
 
 
@@ -76,6 +82,8 @@ def _type_of_field(value: Any) -> Any:
         return types.Array(from_dtype(value.dtype), value.ndim, "C")
     if isinstance(value, Table):
         return TableType(from_dtype(value.dtype), value.layout)
+    if isinstance(value, Constant):
+        return types.IntegerLiteral(int(value))
     return type_of(value) if isinstance(value, Struct) else types.int64
 
 
@@ -100,7 +108,7 @@ class _StructAttributes(AttributeTemplate):
     key = StructType
 
     def generic_resolve(self, struct: StructType, name: str) -> Any:
-        return struct.fields[name][1] if name in struct.fields else None
+        return types.unliteral(struct.fields[name][1]) if name in struct.fields else None
 
 
 @lower_getattr_generic(StructType)
@@ -112,6 +120,8 @@ def _field(context: Any, builder: Any, struct: StructType, pointer: Any, name: s
         value.set_metadata("invariant.load", builder.module.add_metadata([]))  # so it can leave a loop
         return value
 
+    if isinstance(kind, types.IntegerLiteral):
+        return _WORD(kind.literal_value)
     if isinstance(kind, StructType):
         return builder.inttoptr(word(), _WORD.as_pointer())
     if not isinstance(kind, TableType | types.Array):
@@ -119,7 +129,8 @@ def _field(context: Any, builder: Any, struct: StructType, pointer: Any, name: s
     element = context.get_data_type(kind.dtype)
     data = builder.inttoptr(word(), element.as_pointer())
     if isinstance(kind, TableType):
-        return cgutils.pack_struct(builder, [data, word(1)])
+        stride = _WORD(Lanes(kind.dtype).width) if kind.layout.one_register else word(1)
+        return cgutils.pack_struct(builder, [data, stride])
     shape = [word(1 + axis) for axis in range(kind.ndim)]
     strides = [_WORD(context.get_abi_sizeof(element))]
     for length in shape[:0:-1]:

@@ -107,7 +107,8 @@ def _in_bonds(model: Model, state: State, survey: Survey, entry: int) -> tuple[V
         energy += 0.25 * HARDENING * (rest * excess * excess) * (rest * excess * excess)
     tension, energy = where(spring > 0.0, spring * strain, 0.0), where(spring > 0.0, spring * energy, 0.0)
     if model.nonlinear:
-        return tension + load(state.excess.tension, entry), energy + load(state.excess.energy, entry)
+        tension += unless_broken(model, state, entry, load(state.excess.tension, entry))
+        energy += unless_broken(model, state, entry, load(state.excess.energy, entry))
     return tension, energy
 
 

@@ -20,20 +20,22 @@ from numba.extending import (
     register_model,
     type_callable,
 )
-from numpy.typing import DTypeLike
+from numba.mviewbuf import memoryview_get_buffer
 
 from voxelgait.physics.frame import Array
 from voxelgait.physics.voxel.engine.lanes import REGISTER_BYTES, Lanes, Mask, registers_of
 
 TRIO = -3  # as a number of rows: one for each axis, loaded as a trio
+ONE_REGISTER = True
 _WHOLE = ir.IntType(64)
 
 
 class Layout:
     """The names in a table, each with its number of rows."""
 
-    def __init__(self, **counts: int) -> None:
-        self.counts, self.size = counts, 0
+    def __init__(self, one_register: bool = False, /, **counts: int) -> None:
+        """If every row is `one_register` long, kernels know where each lies without a pointer."""
+        self.one_register, self.counts, self.size = one_register, counts, 0
         self.rows: dict[str, int | slice] = {}
         for name, count in counts.items():
             self.rows[name] = self.size if count == 1 else slice(self.size, self.size + abs(count))
@@ -47,14 +49,14 @@ class Layout:
 class Table:
     """Zeros, aligned, with a register to spare at each end for the lanes that a mask hides."""
 
-    def __init__(self, layout: Layout, entries: int, dtype: DTypeLike) -> None:
-        self.layout, self.dtype = layout, np.dtype(dtype)
-        lanes = REGISTER_BYTES // self.dtype.itemsize
+    def __init__(self, layout: Layout, entries: int, dtype: np.dtype) -> None:
+        self.layout, self.dtype = layout, dtype
+        lanes = REGISTER_BYTES // dtype.itemsize
         # An odd number of registers, so that the rows share no cache set.
         self.stride = (-(-entries // lanes) | 1) * lanes if entries else 0
         count = layout.size * self.stride
         buffer = np.zeros(count + 4 * lanes, self.dtype)
-        address = buffer.ctypes.data
+        address = memoryview_get_buffer(buffer, True)
         start = lanes + -address % REGISTER_BYTES // self.dtype.itemsize
         self.address = address + start * self.dtype.itemsize
         self.array = buffer[start : start + count].reshape(layout.size, self.stride)
@@ -68,7 +70,7 @@ class Table:
 class TableType(types.Type):
     def __init__(self, dtype: Any, layout: Layout) -> None:
         self.dtype, self.layout = dtype, layout
-        super().__init__(f"table({dtype}, {layout.counts})")
+        super().__init__(f"table({dtype}, {layout.counts}, {layout.one_register})")
 
     @property
     def mangling_args(self) -> tuple[str, tuple[Any, ...]]:
@@ -125,6 +127,12 @@ def _type_one_row(context: Any) -> Any:
 @lower_builtin(operator.getitem, Rows, types.Integer)
 def _one_row(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return _from_row(builder, values[0], context.cast(builder, values[1], signature.args[1], types.intp))
+
+
+@intrinsic
+def three_from(_: Any, rows: Any, first: Any) -> Any:
+    """As rows[first : first + 3] in NumPy."""
+    return Rows(rows.dtype, 3)(rows, types.intp), lambda _, builder, __, values: _from_row(builder, *values)
 
 
 class _Access:

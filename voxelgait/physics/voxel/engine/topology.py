@@ -1,6 +1,7 @@
 """How a body's nodes fall into blocks, and the blocks into slabs for threads."""
 
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from voxelgait.physics.voxel.engine.tables import Layout, Table
 
 LARGE_BODY = 4000  # voxels; from here on threads pay off, and batches do not
 _MOST_SLAB_PAIRS = 32
+_ANY = np.ones(6, bool)
 
 
 class Topology:
@@ -37,11 +39,11 @@ class Topology:
             bounds = self._slabs(int((self.neighbours.max(1) - np.arange(self.count)).max())) or bounds
         self.bounds = np.array(bounds, np.int64)  # the first entry of each slab, and the end
         self.links = self.runs(self.neighbours)
-        self.outer = np.flatnonzero(self.neighbours.min(1) < 0).astype(np.int32)  # with an exposed face
+        self.outer = ((self.neighbours < 0) @ _ANY).nonzero()[0].astype(np.int32)  # with an exposed face
 
     def table(self, layout: Layout, used: object = True) -> Table:
         """With an entry for each node of each world, or with none if it is not used."""
-        return Table(layout, self.entries if used else 0, self.dtype)
+        return Table(layout, self.entries, self.dtype) if used else _empty(layout, self.dtype)
 
     def registers(self, layout: Layout, count: int = 1) -> Table:
         """With a lane for each world, this many times."""
@@ -100,6 +102,11 @@ class Topology:
         return [
             int(block) * self.lanes for block in np.linspace(0, blocks, 2 ** pairs.bit_length() + 1) if pairs
         ]
+
+
+@cache
+def _empty(layout: Layout, dtype: np.dtype) -> Table:
+    return Table(layout, 0, dtype)
 
 
 @sealed_kernel

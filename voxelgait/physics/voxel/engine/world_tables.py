@@ -22,7 +22,11 @@ from voxelgait.physics.voxel.surface import CORNERS
 
 # The low ten bits of a number, two bits apart: three of these interleave to a Morton code.
 _SPREAD_BITS = (np.arange(1024)[:, None] >> np.arange(10) & 1) @ 8 ** np.arange(10)
+_SINGLE = np.dtype(np.float32)
 _MORTON = np.array([1, 2, 4])
+_REACH = (
+    1.5  # between two voxels' centres. A ball meets a box's corner at 1.37; the rest is for stretched faces.
+)
 _USUAL_KIN = 128  # for a cluster
 
 
@@ -165,14 +169,15 @@ def build_contacts(blueprints: Sequence[Blueprint], topology: Topology, threads:
         numbers=numbers,
         kin=np.zeros((kin_lists, clusters * _USUAL_KIN if voxels_meet else 0, 2), np.int32),
         kin_starts=np.zeros((kin_lists, clusters + 1), np.int32),
-        balls=Table(contacts.BALLS, len(surface), np.float32),
-        boxes=Table(contacts.BOXES, clusters + CLUSTER, np.float32),
+        anchors=topology.table(contacts.ANCHORS),
+        balls=Table(contacts.BALLS, len(surface), _SINGLE),
+        boxes=Table(contacts.BOXES, clusters + CLUSTER, _SINGLE),
         scratch=np.zeros((3, topology.count), np.int32),
     )
     sieve.balls.centre[:] = sieve.boxes.low[:] = NOWHERE
     lists = np.zeros(worlds, contacts.LISTS)
-    reaches = [blueprint.scene.quirks.contact_distance or math.sqrt(3) for blueprint in blueprints]
-    fill(lists[: len(reaches)], reach=reaches, tears=-1)
+    reaches = [blueprint.scene.quirks.contact_distance or _REACH for blueprint in blueprints]
+    fill(lists[: len(reaches)], reach=reaches, tears=-1, due_at=-1)
     return Contacts(
         as_balls=features.contact_distance,
         sieve=sieve,
@@ -181,6 +186,7 @@ def build_contacts(blueprints: Sequence[Blueprint], topology: Topology, threads:
         rows=np.zeros((worlds, 0), contacts.ROW),
         memory=np.zeros((worlds, 0), contacts.MEMORY),
         partners=np.zeros((worlds, 0), contacts.PARTNER),
+        soonest=np.zeros((worlds, threads)),
         active=np.zeros((threads, 0), np.int32),
     )
 

@@ -75,7 +75,7 @@ class History:
         if self._frame.time:
             lag = np.subtract(self._frame.focus, self._home.focus) - self._followed
             # No further than the scene has spread: a platform among its cables needs no following.
-            low, high = np.subtract(roomy_bounds(self._frame), roomy_bounds(self._home)) - self._followed
+            low, high = np.subtract(_moving_bounds(self._frame), _moving_bounds(self._home)) - self._followed
             lag = lag.clip(np.minimum(low, 0), np.maximum(high, 0))
             slack = SLACK * HALF_HEIGHT * camera.distance
             shift = lag * (1 - slack / max(float(np.linalg.norm(lag)), slack))
@@ -113,6 +113,12 @@ def _floor_line(camera: Camera, look: Look) -> Lines:
     return Lines(
         starts=middle - reach, ends=middle + reach, colours=np.array([rgba(look.theme.grid)], np.uint8)
     )
+
+
+def _moving_bounds(frame: Frame) -> tuple[Array, Array]:
+    """Without the terrain or the obstacles around a body, which would hide that it travels."""
+    is_body = frame.shapes and isinstance(frame.shapes[0], Mesh)
+    return Frame(frame.shapes[:1]).bounds() if is_body else roomy_bounds(frame)
 
 
 @lru_cache(maxsize=2)  # the first frame and the present one

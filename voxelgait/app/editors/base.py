@@ -72,7 +72,14 @@ class Editor(QObject):
         return None
 
     def add_entry(self, table: str) -> bool:
-        """Add an entry to a table such as 'regions', and select it. False leaves it to the defaults."""
+        """Add an entry to a table such as 'regions', or switch on an optional part, and select it.
+
+        False leaves it to the defaults.
+        """
+        return False
+
+    def duplicate_entry(self, path: str) -> bool:
+        """Copy an entry with all that belongs to it. False leaves it to a copy of its settings."""
         return False
 
     def close(self) -> None:

@@ -70,6 +70,8 @@ class Entries:
         self._insert(table, entry, "Add")
 
     def duplicate(self, path: str) -> None:
+        if self.editor.duplicate_entry(path):
+            return
         entry = self._bench.scene.get(path)
         if name := getattr(entry, "name", ""):
             entry = entry.model_copy(update={"name": f"{name[:150]} copy"})

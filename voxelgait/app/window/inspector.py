@@ -79,7 +79,7 @@ class Inspector(QFrame):
         self.links.itemClicked.connect(self._follow_link)
         self.links.itemActivated.connect(self._follow_link)
         bench.opened.connect(lambda: self._show_unused(False))
-        bench.scene_changed.connect(self._refresh)
+        bench.scene_changed.connect(self._follow_scene)
         bench.selection_changed.connect(self.show_selection)
 
     def drop_extra(self) -> None:
@@ -97,6 +97,13 @@ class Inspector(QFrame):
         self._scroll.verticalScrollBar().setValue(0)
         if field := self.form.fields.get(self._bench.selection):
             field.setFocus()
+
+    def _follow_scene(self) -> None:
+        """An optional part, such as terrain, can go or come back while its path stays selected."""
+        before = self.path
+        self._refresh()
+        if self.path != before:
+            self.show_selection()
 
     def _refresh(self) -> None:
         scene, path = self._bench.scene, self._bench.selection
@@ -160,5 +167,8 @@ class Inspector(QFrame):
         self._bench.select(list(self._linked)[self.links.row(item)])
 
     def _edit(self, path: str, value: object) -> None:
+        is_switched_on = isinstance(value, Model) and self._bench.scene.get(path) is None
+        if is_switched_on and self._entries.editor.add_entry(path):
+            return
         if not self._bench.set({path: value}):
             self._refresh()

@@ -21,6 +21,7 @@ ICONS = {
     "": "robot-outline",
     "materials": "palette-outline",
     "modules": "cube-outline",
+    "bodies": "shape-outline",
     "pneumatics": "gauge",
     "gait": "chart-timeline",
     "world": "earth",
@@ -143,7 +144,7 @@ def icon_for(path: str, node: object) -> QIcon:
 
 
 def _branches(node: Model, under: str) -> Iterator[Branch]:
-    """The scene's own Models, every table of Models, and whatever leads to one."""
+    """The scene's own Models, optional ones that are set, every table of Models, and what leads to these."""
     for name, field in type(node).model_fields.items():
         value, path = getattr(node, name), f"{under}.{name}" if under else name
         extra: Any = field.json_schema_extra or {}
@@ -156,6 +157,8 @@ def _branches(node: Model, under: str) -> Iterator[Branch]:
                     f"{path}.{key}", path, entry_title(key, entry), colour=getattr(entry, "colour", "") or ""
                 )
                 yield from _branches(entry, f"{path}.{key}")
-        elif isinstance(value, Model) and ((below := list(_branches(value, path))) or not under):
+        elif isinstance(value, Model) and (
+            (below := list(_branches(value, path))) or not under or field.default is None
+        ):
             yield Branch(path, under, title_of(name), field.description or "")
             yield from below

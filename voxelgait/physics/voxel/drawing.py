@@ -7,9 +7,9 @@ from voxelgait.physics.frame import Array, Boxes, Cylinders, Frame, Legend, Line
 from voxelgait.physics.model import Vector, rgba
 from voxelgait.physics.rotations import matrices, quaternions
 from voxelgait.physics.scene import Signal
+from voxelgait.physics.voxel.ground import Ground
 from voxelgait.physics.voxel.scene import VoxelScene
 from voxelgait.physics.voxel.surface import Surface
-from voxelgait.physics.voxel.terrain import Terrain
 from voxelgait.physics.voxel.voxels import DIRECTIONS
 from voxelgait.physics.voxel.world import FACES, Obstacle
 
@@ -31,9 +31,9 @@ CATEGORIES = {
 }
 # A voxel's face has the pick id 6 * row + face. Markers count on from here.
 FIRST_MARKER = 2**30
-UNDEFINED, OBSTACLE, HELD, LOADED, PROBE = "#ff00ff", "#8a93a0b0", "#3fb95060", "#a371f760", "#f85149"
-GROUND, WATER = "#9a9486", "#3b8fd940"
-_GROUND_AROUND = 10  # voxels of level ground that are drawn past the terrain and the robot
+UNDEFINED, OBSTACLE, HELD, LOADED, PROBE = "#ff00ff", "#8a93a0d8", "#3fb95060", "#a371f760", "#f85149"
+WATER = "#3b8fd940"
+_WATER_AROUND = 10  # voxels of the fluid's surface that are drawn past the robot
 
 
 class Picture:
@@ -49,6 +49,8 @@ class Picture:
         self._colours = _colours(*colours)[material.codes[self.surface.rows]]
         self._ids = (6 * self.surface.rows + self.surface.sides).astype(np.int32)
         self._markers = (*_markers(scene), *_water(scene))
+        terrain = scene.world.terrain
+        self._ground = terrain and Ground(scene, terrain, FIRST_MARKER + len(_marker_paths(scene)) - 1)
 
     def at_rest(self, field: str = "") -> Frame:
         scene = self.scene
@@ -98,7 +100,7 @@ class Picture:
             categories = (CATEGORIES | {"channel": names}).get(field, ())
             legend = Legend(field, FIELDS[field].unit, (0, 1) if field == "phase" else None, categories)
         return Frame(
-            (body, *self._markers),
+            (body, *self._markers, *([self._ground.under(body.vertices)] if self._ground else [])),
             time,
             focus=Vector(*centre.tolist()),
             floor=scene.world.flat_floor,
@@ -130,6 +132,12 @@ def part(scene: VoxelScene, pick_id: int) -> Part | None:
     return Part(f"Voxel ({x}, {y}, {z})", path, signals)
 
 
+def scenery_path(scene: VoxelScene, pick_id: int) -> str:
+    """Of the obstacle or terrain with this pick id, if it is one."""
+    paths = _marker_paths(scene)[pick_id - FIRST_MARKER :] if pick_id >= FIRST_MARKER else []
+    return paths[0] if paths and paths[0].startswith("world.") else ""
+
+
 def _marker_paths(scene: VoxelScene) -> list[str]:
     paths = [
         f"{table}.{key}" for table in ("world.obstacles", "regions", "probes") for key in scene.get(table)
@@ -142,9 +150,7 @@ def _markers(scene: VoxelScene) -> list[Shapes]:
     for number, path in enumerate(_marker_paths(scene)):
         thing, ids = scene.get(path), np.array([FIRST_MARKER + number], np.int32)
         if isinstance(thing, Obstacle):
-            markers.append(_obstacle(thing, ids))
-        elif isinstance(thing, Terrain):
-            markers.append(_terrain(scene, thing, ids))
+            markers.append(obstacle_shape(thing, OBSTACLE, ids))
         elif path.startswith("regions"):
             cells = scene.voxels.cells[thing.contains(scene.voxels.cells)]
             low, high = (cells.min(0), cells.max(0) + 1) if len(cells) else np.array([thing.low, thing.high])
@@ -166,7 +172,7 @@ def _markers(scene: VoxelScene) -> list[Shapes]:
                         start = centre - way * (size / 2 + 2.5 * edge)
                     for length in (2.5, 1.9)[:heads]:
                         markers.append(_arrow(start, start + length * edge * way, colour[:7], ids))
-        else:
+        elif path.startswith("probes"):
             cell, face = (thing.cell, thing.face) if thing.type == "point" else (thing.rides_on, thing.facing)
             way = DIRECTIONS[[FACES.index(face)]]
             start = np.array([thing.position]) if cell is None else (np.array([cell]) + 0.5 + way / 2) * edge
@@ -185,34 +191,14 @@ def _markers(scene: VoxelScene) -> list[Shapes]:
     return markers
 
 
-def _obstacle(obstacle: Obstacle, ids: Array) -> Shapes:
-    centre, half, colours = np.array([obstacle.centre]), np.array([obstacle.half]), _colours(OBSTACLE)
+def obstacle_shape(obstacle: Obstacle, colour: str, ids: Array | None = None) -> Shapes:
+    centre, half, colours = np.array([obstacle.centre]), np.array([obstacle.half]), _colours(colour)
     if obstacle.shape == "box":
         return Boxes(centres=centre, sizes=2 * half, rotations=obstacle.axes[None], colours=colours, ids=ids)
     if obstacle.shape == "sphere":
         return Spheres(centres=centre, radii=half[:, 0], colours=colours, ids=ids)
     along = obstacle.axes[:, 2] * obstacle.half[2]
     return Cylinders(starts=centre - along, ends=centre + along, radii=half[:, 0], colours=colours, ids=ids)
-
-
-def _terrain(scene: VoxelScene, terrain: Terrain, ids: Array) -> Mesh:
-    """With enough level ground around it to carry all voxels."""
-    xs, ys, heights = terrain.field().extended(0)
-    low, high = scene.voxels.bounds()
-    for axis, line in enumerate((xs, ys)):
-        line[0] = min(line[0], (low[axis] - _GROUND_AROUND) * scene.voxel_size)
-        line[-1] = max(line[-1], (high[axis] + _GROUND_AROUND) * scene.voxel_size)
-    xs[-1] = max(xs[-1], xs[-2] + _GROUND_AROUND * scene.voxel_size)
-    vertices = np.stack([*np.meshgrid(xs, ys, indexing="ij"), heights], -1).reshape(-1, 3).astype(np.float32)
-    number = np.arange(heights.size, dtype=np.int32).reshape(heights.shape)
-    corners = np.stack([number[:-1, :-1], number[1:, :-1], number[1:, 1:], number[:-1, 1:]], -1).reshape(
-        -1, 4
-    )
-    faces = np.concatenate([corners[:, [0, 1, 2]], corners[:, [0, 2, 3]]])
-    count = len(faces)
-    return Mesh(
-        vertices=vertices, faces=faces, colours=_colours(GROUND).repeat(count, 0), ids=ids.repeat(count)
-    )
 
 
 def _water(scene: VoxelScene) -> list[Shapes]:
@@ -223,7 +209,7 @@ def _water(scene: VoxelScene) -> list[Shapes]:
     low, high = scene.voxels.bounds()
     x, y, _ = (low + high) / 2 * edge
     z = (world.fluid_level - x * np.sin(world.slope)) / np.cos(world.slope)
-    size = (high - low + 2 * _GROUND_AROUND) * edge * (1, 1, 1e-3)
+    size = (high - low + 2 * _WATER_AROUND) * edge * (1, 1, 1e-3)
     level = matrices(quaternions([(0, world.slope, 0)]))
     return [Boxes(centres=np.array([(x, y, z)]), sizes=size[None], rotations=level, colours=_colours(WATER))]
 

@@ -10,8 +10,10 @@ from voxelgait.app.editors.voxel.kit import Kit
 from voxelgait.app.viewport import Pointer
 from voxelgait.physics.frame import Array, Lines, Mesh
 from voxelgait.physics.model import rgba
-from voxelgait.physics.voxel.drawing import FIRST_MARKER
+from voxelgait.physics.voxel.drawing import FIRST_MARKER, scenery_path
+from voxelgait.physics.voxel.editing import scenery
 from voxelgait.physics.voxel.editing.figures import NO_CELLS
+from voxelgait.physics.voxel.scene import VoxelScene
 from voxelgait.physics.voxel.surface import Surface
 from voxelgait.physics.voxel.voxels import DIRECTIONS, Voxels, distinct_cells
 from voxelgait.render.camera import Ray, box_corners
@@ -44,11 +46,43 @@ def on_body(voxels: Voxels, hit: Hit | None) -> Spot | None:
     return Spot(voxels.cells[hit.pick_id // 6].astype(int), hit.pick_id % 6)
 
 
+def body_of(voxels: Voxels, spot: Spot) -> str:
+    """The key of the body that a spot is on. The ground counts as the robot's."""
+    [row] = voxels.find(spot.cell)
+    return voxels.body[row] if row >= 0 else ""
+
+
+def scenery_under(scene: VoxelScene, pointer: Pointer) -> str:
+    """The path of the obstacle or terrain under the mouse, if any."""
+    return scenery_path(scene, pointer.hit.pick_id) if pointer.hit else ""
+
+
+def is_on_marker(scene: VoxelScene, pointer: Pointer) -> bool:
+    """Whether a click would select something other than voxels. Terrain is only a backdrop to them."""
+    is_marker = pointer.hit is not None and pointer.hit.pick_id >= FIRST_MARKER
+    return is_marker and scenery_under(scene, pointer) != scenery.TERRAIN
+
+
+def selected_scenery(kit: Kit) -> str:
+    """The path of the obstacle or terrain that the inspector shows, if any."""
+    match kit.bench.selection.split("."):
+        case ["world", "terrain", *_] if kit.scene.world.terrain:
+            return scenery.TERRAIN
+        case ["world", "obstacles", key, *_] if key in kit.scene.world.obstacles:
+            return f"world.obstacles.{key}"
+    return ""
+
+
 def aim(kit: Kit, pointer: Pointer) -> Spot | None:
-    """The voxel under the mouse; or else the floor or, where the body is cut, the layer of the cut."""
+    """The voxel under the mouse; or else the ground or, where the body is cut, the layer of the cut."""
     if spot := on_body(kit.scene.voxels, pointer.hit):
         return spot
     choices = kit.choices
+    if pointer.hit and not choices.cut and (path := scenery_under(kit.scene, pointer)):
+        below = np.floor(pointer.hit.point / kit.scene.voxel_size - (0, 0, 0.05)).astype(int)
+        if path == scenery.TERRAIN:
+            below[2] = scenery.lowest_layers(kit.scene, below[None])[0] - 1
+        return Spot(below, 5, on_body=False)
     axis, layer, up = (choices.axis, choices.layer, choices.hides_above) if choices.cut else (2, 0, True)
     ground = Spot(np.eye(3, dtype=int)[axis] * (layer + (-1 if up else 1)), 2 * axis + up, on_body=False)
     cell = in_plane(kit, pointer.ray, ground)

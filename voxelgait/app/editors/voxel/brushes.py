@@ -129,7 +129,8 @@ class Brush(GhostTool):
 
 class _Gesture:
     def __init__(self, kit: Kit, mode: str, start: Spot, pointer: Pointer) -> None:
-        self.stroke, self.start, self.depth = Stroke(kit, mode), start, kit.choices.depth
+        self.stroke = Stroke(kit, mode, aiming.body_of(kit.scene.voxels, start))
+        self.start, self.depth = start, kit.choices.depth
         self._kit, self._adds = kit, mode == "add"
         self._picks: PickMap | None = kit.view.pick_map()
         self._position = pointer.position

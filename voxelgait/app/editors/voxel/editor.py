@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from voxelgait.app.editors.base import Editor, ToolButton
 from voxelgait.app.editors.network.panel import network_extra
 from voxelgait.app.editors.voxel import extras, forms, placers, strips
+from voxelgait.app.editors.voxel.bodies import BodyTool, mark
 from voxelgait.app.editors.voxel.brushes import Brush, Eyedropper
 from voxelgait.app.editors.voxel.curve import CurveEditor
 from voxelgait.app.editors.voxel.guides import Guides
@@ -15,12 +16,13 @@ from voxelgait.app.editors.voxel.kit import Kit
 from voxelgait.app.editors.voxel.layers import LayerPanel
 from voxelgait.app.editors.voxel.materials import MaterialsPanel
 from voxelgait.app.editors.voxel.modules import ModulesPanel
+from voxelgait.app.editors.voxel.scenery import SceneryTool
 from voxelgait.app.editors.voxel.selection import Selection
 from voxelgait.app.editors.voxel.selector import Selector
 from voxelgait.app.viewport import Viewport
 from voxelgait.app.widgets.basic import action, boxed, column
 from voxelgait.app.workbench import Workbench
-from voxelgait.physics.voxel.editing import fixtures, modules, palette, placing
+from voxelgait.physics.voxel.editing import bodies, modules, palette, placing, scenery
 from voxelgait.physics.voxel.materials import Material
 from voxelgait.physics.voxel.scene import VoxelScene
 
@@ -57,6 +59,8 @@ class VoxelEditor(Editor):
                 strips.select_strip(kit, selection),
             ),
             ("Module", "cube-outline", "M", module, strips.module_strip(kit, module)),
+            ("Body", "shape-plus", "N", BodyTool(kit), strips.body_strip(kit)),
+            ("Scenery", "stairs", "T", SceneryTool(kit, selection), strips.scenery_strip(kit)),
             ("Region", "anchor", "K", placers.RegionTool(kit), strips.region_strip(kit)),
             ("Probe", "ruler-square-compass", "J", placers.ProbeTool(kit), strips.probe_strip(kit)),
         )
@@ -76,6 +80,7 @@ class VoxelEditor(Editor):
             action(self, "Delete voxels", selection.delete, icon="delete-outline", shortcut="Del"),
             action(self, "Paint the selection", selection.paint, icon="format-paint", shortcut="Shift+P"),
             action(self, "Make the selection a module", self._group),
+            action(self, "Make the selection a body", lambda: mark(kit, selection.cells)),
             action(self, "Save the selection as a module…", self.modules.save_selection),
         ]
 
@@ -140,11 +145,14 @@ class VoxelEditor(Editor):
 
     def _own_extra(self, path: str) -> QWidget | None:
         table, _, key = path.partition(".")
+        if path == scenery.TERRAIN or path.startswith("world.obstacles."):
+            return extras.scenery_extra(self.kit, path)
         if not key or "." in key:
             return None
         if table == "materials":
             return CurveEditor(self.kit, key)
-        make = {"modules": extras.module_extra, "regions": extras.region_extra}.get(table)
+        makers = {"modules": extras.module_extra, "bodies": extras.body_extra, "regions": extras.region_extra}
+        make = makers.get(table)
         return make(self.kit, self.selection, key) if make else None
 
     def add_entry(self, table: str) -> bool:
@@ -152,13 +160,27 @@ class VoxelEditor(Editor):
         if table == "materials":
             self.materials.add(Material(name="Material"))
         elif table == "world.obstacles":
-            self.kit.create("Add obstacle", fixtures.add_obstacle)
+            self.kit.create("Add obstacle", scenery.add_obstacle)
+        elif table == scenery.TERRAIN:
+            self.kit.create("Add terrain", scenery.add_terrain)
         elif table == "regions" and len(self.selection.cells):
             placers.add_region(self.kit, self.selection.cells)
-        elif tool := {"modules": "Module", "regions": "Region", "probes": "Probe"}.get(table):
+        elif table == "bodies" and len(self.selection.cells):
+            mark(self.kit, self.selection.cells)
+        elif tool := {"modules": "Module", "bodies": "Body", "regions": "Region", "probes": "Probe"}.get(
+            table
+        ):
             self.tool_wanted.emit(tool)
         else:
             return False
+        return True
+
+    def duplicate_entry(self, path: str) -> bool:
+        """A body is nothing without its voxels."""
+        table, _, key = path.partition(".")
+        if table != "bodies" or not len(cells := bodies.cells_of(self.kit.scene, key)):
+            return False
+        self.selection.insert(placing.copy(self.kit.scene, cells), "Duplicate body")
         return True
 
     def close(self) -> None:

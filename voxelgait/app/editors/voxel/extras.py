@@ -1,5 +1,6 @@
-"""What the inspector shows under the settings of a module or a region."""
+"""What the inspector shows under the settings of a module, a body, a region or scenery."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtWidgets import QWidget
@@ -9,25 +10,50 @@ from voxelgait.app.editors.voxel.selection import Selection
 from voxelgait.app.widgets.basic import STRETCH, Label, boxed, button, column, row
 from voxelgait.app.widgets.buttons import letter_button
 from voxelgait.physics.frame import Array
-from voxelgait.physics.voxel.editing import fixtures, modules
+from voxelgait.physics.voxel.editing import bodies, fixtures, modules, scenery
 from voxelgait.physics.voxel.world import FACES
 
 
 def module_extra(kit: Kit, selection: Selection, key: str) -> QWidget:
-    def take_hold() -> None:
-        selection.set(modules.module_cells(kit.scene, key))
-        kit.tool_wanted.emit("Select voxels")
-
     def own_valve() -> None:
         kit.edit("Rewire module", partial(modules.rewire, key=key))
 
     return boxed(
         column(
             Label("Grey times and gains are those under Pneumatics.", "muted", wrap=True),
-            button("Move or turn it", take_hold, icon="cursor-move"),
+            _move_button(kit, selection, lambda: modules.module_cells(kit.scene, key)),
             button("Give it its own valve", own_valve, icon="valve", tip="With the timing that it has now."),
         )
     )
+
+
+def body_extra(kit: Kit, selection: Selection, key: str) -> QWidget:
+    def cells() -> Array:
+        return bodies.cells_of(kit.scene, key)
+
+    def give_back() -> None:
+        kit.edit(f"Join {key} to the robot", partial(bodies.join, cells=cells()))
+
+    join = button(
+        "Join it to the robot", give_back, icon="link-variant", tip="Its voxels stay where they are."
+    )
+    return boxed(column(_move_button(kit, selection, cells), join))
+
+
+def _move_button(kit: Kit, selection: Selection, cells: Callable[[], Array]) -> QWidget:
+    def take_hold() -> None:
+        selection.set(cells())
+        kit.tool_wanted.emit("Select voxels")
+
+    return button("Move or turn it", take_hold, icon="cursor-move")
+
+
+def scenery_extra(kit: Kit, path: str) -> QWidget:
+    buttons = [button("Move it in the view", lambda: kit.tool_wanted.emit("Scenery"), icon="cursor-move")]
+    if path == scenery.TERRAIN:
+        remove = partial(kit.bench.set, {path: None}, "Delete terrain")
+        buttons.append(button("Delete the terrain", remove, icon="trash-can-outline"))
+    return boxed(column(*buttons))
 
 
 def region_extra(kit: Kit, selection: Selection, key: str) -> QWidget:

@@ -1,4 +1,4 @@
-"""What the view shows of the editor's state: the section, the mirror planes and the selected region."""
+"""What the view shows of the editor's state: the section, the mirror planes and what is selected."""
 
 import numpy as np
 from PySide6.QtCore import QObject
@@ -9,6 +9,7 @@ from voxelgait.app.viewport.widget import SECTION
 from voxelgait.physics.frame import Array, Boxes, Shapes
 from voxelgait.physics.simulation import Action
 from voxelgait.physics.voxel.drawing import Picture
+from voxelgait.physics.voxel.editing import bodies
 from voxelgait.physics.voxel.surface import Surface
 from voxelgait.render.annotations import AXIS_COLOURS
 from voxelgait.render.look import Section
@@ -83,6 +84,9 @@ class Guides(QObject):
         table, _, key = self._kit.bench.selection.partition(".")
         if table == "regions" and (region := scene.regions.get(key.partition(".")[0])):
             low, high = np.array([region.low, region.high]) * scene.voxel_size
+            shapes.append(aiming.outline(low, high, accent))
+        elif table == "bodies" and key in scene.bodies and len(cells := bodies.cells_of(scene, key)):
+            low, high = np.array([cells.min(0), cells.max(0) + 1]) * scene.voxel_size
             shapes.append(aiming.outline(low, high, accent))
         return shapes
 

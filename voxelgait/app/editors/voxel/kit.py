@@ -17,7 +17,7 @@ from voxelgait.physics.voxel.pneumatics import Stamp, pneumatic_cube
 from voxelgait.physics.voxel.scene import VoxelScene
 
 Field = TypeVar("Field", bound=Any)
-NEW_CHANNEL = "+"  # not a possible key
+NEW_CHANNEL = NEW_BODY = "+"  # not a possible key
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,14 @@ class Choices:
     displacement: float = 0.005
     probe: str = "point"
 
+    drops: bool = False  # the Body tool drops an object, or else marks voxels
+    marks: str = "piece"
+    body: str = NEW_BODY
+    object: str = "box"
+    object_size: int = 3  # also of an obstacle
+    drop_height: int = 0
+    scenery: str = "box"
+
     axis: int = 2  # of the layer view and the section
     layer: int = 0
     cut: bool = False
@@ -72,6 +80,7 @@ class Kit(QObject):
     changed = Signal()  # the choices
     scene_changed = Signal()
     shown_changed = Signal()  # the frame at rest, or whether the view shows it at all
+    selection_changed = Signal()  # the workbench's
     tool_wanted = Signal(str)
 
     def __init__(self, bench: Workbench, view: Viewport, parent: QObject) -> None:
@@ -83,6 +92,7 @@ class Kit(QObject):
         self._open = True
         bench.opened.connect(self._start_afresh)
         bench.scene_changed.connect(self._follow_scene)
+        bench.selection_changed.connect(self.selection_changed)
         for signal in (bench.run.state_changed, bench.run.field_changed, bench.preview_changed):
             signal.connect(self._follow_view)
         self._follow_scene()
@@ -136,6 +146,8 @@ class Kit(QObject):
         for name in ("channel", "valve"):
             if getattr(choices, name) not in ("", *scene.gait.channels):
                 gone[name] = NEW_CHANNEL
+        if choices.body not in ("", *scene.bodies):
+            gone["body"] = NEW_BODY
         self.choices = replace(choices, **gone)  # type: ignore[arg-type]
         self.scene_changed.emit()
         if self.choices != choices:

@@ -293,6 +293,6 @@ class LayerCanvas(QWidget):
             left, top = (width / 2 - middle[0] * scale) % scale, (height / 2 + middle[1] * scale) % scale
             painter.drawLines([QLineF(x, 0, x, height) for x in np.arange(left, width, scale)])
             painter.drawLines([QLineF(0, y, width, y) for y in np.arange(top, height, scale)])
-        if self._kit.choices.axis != 2 and self._kit.scene.world.floor:
+        if self._kit.choices.axis != 2 and self._kit.scene.world.flat_floor:
             painter.setPen(QColor(theme.colours.muted))
             painter.drawLine(QLineF(0, height / 2 + middle[1] * scale, width, height / 2 + middle[1] * scale))

@@ -36,12 +36,14 @@ class ModuleTool(GhostTool):
 
     def click(self, pointer: Pointer) -> bool:
         sites, valve, before = self._sites(pointer), self.kit.choices.valve, self.kit.scene.modules
+        spot = aiming.on_body(self.kit.scene.voxels, pointer.hit)
+        body = aiming.body_of(self.kit.scene.voxels, spot) if spot else ""
 
         def add(scene: VoxelScene) -> tuple[VoxelScene, str]:
             for number, (stamp, at) in enumerate(sites):
                 if number == 0 or modules.fits(scene, stamp, at):  # a mirror image may be the module itself
                     scene = modules.add_module(
-                        scene, stamp, at, None if valve in (NEW_CHANNEL, "") else valve
+                        scene, stamp, at, None if valve in (NEW_CHANNEL, "") else valve, body
                     )
             return scene, next(key for key in scene.modules if key not in before)
 
@@ -81,18 +83,18 @@ class ModuleTool(GhostTool):
         return sites
 
 
-class RegionTool(GhostTool):
-    hint = "Click a flat face, or drag a rectangle around voxels."
+class BandTool(GhostTool):
+    """Acts on the voxels that a click points at, or that a dragged rectangle holds."""
 
     def __init__(self, kit: Kit) -> None:
         super().__init__(kit)
         self._band: aiming.Band | None = None
 
     def hover(self, pointer: Pointer) -> None:
-        self._preview(self._face(pointer))
+        self.preview(self.pointed_at(pointer))
 
     def press(self, pointer: Pointer) -> bool:
-        if not self.kit.at_rest or (pointer.hit and pointer.hit.pick_id >= drawing.FIRST_MARKER):
+        if not self.kit.at_rest or aiming.is_on_marker(self.kit.scene, pointer):
             return False
         self._band = aiming.Band(self.kit, pointer.position)
         return True
@@ -101,14 +103,14 @@ class RegionTool(GhostTool):
         assert self._band
         self._band.stretch(pointer.position)
         if self._band.dragged:
-            self._preview(self._band.cells())
+            self.preview(self._band.cells())
 
     def release(self, pointer: Pointer) -> None:
         assert self._band
-        cells = self._band.cells() if self._band.dragged else self._face(pointer)
+        cells = self._band.cells() if self._band.dragged else self.pointed_at(pointer)
         self.cancel()
         if len(cells):
-            add_region(self.kit, cells)
+            self.take(cells, pointer)
 
     def cancel(self) -> None:
         if self._band:
@@ -116,11 +118,27 @@ class RegionTool(GhostTool):
         self._band = None
         self.leave()
 
-    def _face(self, pointer: Pointer) -> Array:
+    def pointed_at(self, pointer: Pointer) -> Array:
+        raise NotImplementedError
+
+    def preview(self, cells: Array) -> None:
+        raise NotImplementedError
+
+    def take(self, cells: Array, pointer: Pointer) -> None:
+        raise NotImplementedError
+
+
+class RegionTool(BandTool):
+    hint = "Click a flat face, or drag a rectangle around voxels."
+
+    def take(self, cells: Array, pointer: Pointer) -> None:
+        add_region(self.kit, cells)
+
+    def pointed_at(self, pointer: Pointer) -> Array:
         spot = aiming.on_body(self.kit.scene.voxels, pointer.hit) if self.kit.at_rest else None
         return figures.flat_face(self.kit.scene.voxels, spot.cell, spot.face) if spot else figures.NO_CELLS
 
-    def _preview(self, cells: Array) -> None:
+    def preview(self, cells: Array) -> None:
         """A region is a box, so it may hold more voxels than were pointed at."""
         if len(cells):
             every = self.kit.scene.voxels.cells

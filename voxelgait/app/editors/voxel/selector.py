@@ -6,13 +6,13 @@ from PySide6.QtGui import QKeyEvent
 
 from voxelgait.app.editors.voxel import aiming
 from voxelgait.app.editors.voxel.aiming import Spot
+from voxelgait.app.editors.voxel.handles import Grip, Handles, handle_axis
 from voxelgait.app.editors.voxel.kit import Kit
 from voxelgait.app.editors.voxel.selection import Selection
 from voxelgait.app.viewport import Pointer, Tool
-from voxelgait.physics.frame import Array, Lines
-from voxelgait.physics.voxel.drawing import FIRST_MARKER
+from voxelgait.physics.frame import Array
 from voxelgait.physics.voxel.editing import figures
-from voxelgait.render.annotations import AXIS_COLOURS
+from voxelgait.physics.voxel.voxels import Voxels
 
 SELECTS = {
     "part": "Module or voxel",
@@ -20,9 +20,8 @@ SELECTS = {
     "face": "Flat face",
     "material": "Material",
     "piece": "Joined piece",
+    "body": "Body",
 }
-FIRST_HANDLE = FIRST_MARKER + 2**29
-HANDLE_GAP, HANDLE_LENGTH = 16, 48  # in pixels
 Key = Qt.Key
 
 
@@ -32,7 +31,7 @@ class Selector(Tool):
     def __init__(self, kit: Kit, selection: Selection) -> None:
         self._kit, self._selection = kit, selection
         self._active = False
-        self._pixel = 0.0  # what a pixel spanned when the handles were made
+        self._handles = Handles(kit.view, "handles")
         self._band: aiming.Band | None = None
         self._drag: _Drag | None = None
         selection.changed.connect(self._draw_handles)
@@ -47,17 +46,16 @@ class Selector(Tool):
         self._draw_handles()
 
     def hover(self, pointer: Pointer) -> None:
-        if self._pixel != pointer.view.camera.pixel_size(pointer.view.height()):
-            self._draw_handles()
+        self._handles.follow_zoom()
 
     def press(self, pointer: Pointer) -> bool:
-        hit, spot = pointer.hit, aiming.on_body(self._kit.scene.voxels, pointer.hit)
-        if not self._kit.at_rest or (hit and FIRST_MARKER <= hit.pick_id < FIRST_HANDLE):
+        axis, spot = handle_axis(pointer), aiming.on_body(self._kit.scene.voxels, pointer.hit)
+        if not self._kit.at_rest or (axis is None and aiming.is_on_marker(self._kit.scene, pointer)):
             return False
-        if hit and hit.pick_id >= FIRST_HANDLE:
-            self._drag = _Drag(self._kit, self._selection, pointer, hit.pick_id - FIRST_HANDLE, along=True)
+        if axis is not None:
+            self._drag = _Drag(self._kit, self._selection, Grip(pointer, axis, along=True))
         elif spot and self._selection.holds(spot.cell) and not (pointer.shift or pointer.control):
-            self._drag = _Drag(self._kit, self._selection, pointer, spot.axis, along=False)
+            self._drag = _Drag(self._kit, self._selection, Grip(pointer, spot.axis, along=False))
         else:
             self._band = aiming.Band(self._kit, pointer.position)
         return True
@@ -70,14 +68,16 @@ class Selector(Tool):
 
     def release(self, pointer: Pointer) -> None:
         band, drag, self._band, self._drag = self._band, self._drag, None, None
-        if drag and (drag.has_moved or drag.along):
+        if drag and (drag.has_moved or drag.grip.along):
             return
         if band and band.dragged:
             cells = band.cells()
             band.close()
         else:
             spot = aiming.on_body(self._kit.scene.voxels, pointer.hit)
-            cells = self._part(spot) if spot else figures.NO_CELLS
+            cells = (
+                part_at(self._kit.scene.voxels, spot, self._kit.choices.selects) if spot else figures.NO_CELLS
+            )
             self._kit.bench.pick(pointer.hit.pick_id if pointer.hit and spot else None)
         selection = self._selection
         (selection.add if pointer.shift else selection.subtract if pointer.control else selection.set)(cells)
@@ -109,53 +109,33 @@ class Selector(Tool):
             return False
         return True
 
-    def _part(self, spot: Spot) -> Array:
-        voxels, selects = self._kit.scene.voxels, self._kit.choices.selects
-        [row] = voxels.find(spot.cell)
-        if selects == "part" and voxels.module[row]:
-            return voxels.cells[voxels.module.mask(voxels.module[row])]
-        if selects == "material":
-            return voxels.cells[voxels.material.mask(voxels.material[row])]
-        if selects == "piece":
-            return voxels.cells[voxels.pieces == voxels.pieces[row]]
-        return figures.flat_face(voxels, spot.cell, spot.face) if selects == "face" else spot.cell[None]
-
     def _draw_handles(self) -> None:
-        view, cells = self._kit.view, self._selection.cells
-        if not (self._active and self._kit.at_rest and len(cells)):
-            view.set_overlay("handles")
-            return
-        low, high = np.array([cells.min(0), cells.max(0) + 1]) * self._kit.scene.voxel_size
-        self._pixel = view.camera.pixel_size(view.height())
-        starts = (low + high) / 2 + np.diag((high - low) / 2 + HANDLE_GAP * self._pixel)
-        handles = Lines(
-            starts=starts,
-            ends=starts + np.eye(3) * HANDLE_LENGTH * self._pixel,
-            colours=np.concatenate([aiming.tinted(colour, 1) for colour in AXIS_COLOURS]),
-            ids=FIRST_HANDLE + np.arange(3, dtype=np.int32),
-            arrows=True,
-        )
-        view.set_overlay("handles", handles, on_top=True)
+        cells, edge = self._selection.cells, self._kit.scene.voxel_size
+        shown = self._active and self._kit.at_rest and len(cells)
+        self._handles.show((cells.min(0) * edge, (cells.max(0) + 1) * edge) if shown else None)
+
+
+def part_at(voxels: Voxels, spot: Spot, selects: str) -> Array:
+    """The cells that a click on a spot means, by one of SELECTS."""
+    [row] = voxels.find(spot.cell)
+    if selects == "part" and voxels.module[row]:
+        return voxels.cells[voxels.module.mask(voxels.module[row])]
+    if selects in ("material", "body"):
+        labels = getattr(voxels, selects)
+        return voxels.cells[labels.mask(labels[row])]
+    if selects == "piece":
+        return voxels.cells[voxels.pieces == voxels.pieces[row]]
+    return figures.flat_face(voxels, spot.cell, spot.face) if selects == "face" else spot.cell[None]
 
 
 class _Drag:
-    """Moves the selection along an axis, or else across it."""
-
-    def __init__(self, kit: Kit, selection: Selection, pointer: Pointer, axis: int, along: bool) -> None:
-        assert pointer.hit
-        self._kit, self._selection, self.along = kit, selection, along
-        self._grip, self._axis = pointer.hit.point, np.eye(3)[axis]
+    def __init__(self, kit: Kit, selection: Selection, grip: Grip) -> None:
+        self._kit, self._selection, self.grip = kit, selection, grip
         self._shift = np.zeros(3, int)
         self.has_moved = False
 
     def follow(self, pointer: Pointer) -> None:
-        if self.along:
-            offset = self._axis * pointer.ray.passes_line(self._grip, self._axis)
-        elif (point := pointer.ray.meets_plane(self._grip, self._axis)) is not None:
-            offset = point - self._grip
-        else:
-            return
-        if np.linalg.norm(offset) < aiming.REACH * self._kit.view.camera.distance:
+        if (offset := self.grip.offset(pointer)) is not None:
             self.shift_to(np.rint(offset / self._kit.scene.voxel_size).astype(int))
 
     def shift_to(self, shift: Array) -> None:

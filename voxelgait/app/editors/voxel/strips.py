@@ -1,12 +1,12 @@
 """The line of options that each tool shows above the view."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
 from voxelgait.app.editors.voxel.brushes import SOLIDS
-from voxelgait.app.editors.voxel.kit import NEW_CHANNEL, Kit
+from voxelgait.app.editors.voxel.kit import NEW_BODY, NEW_CHANNEL, Kit
 from voxelgait.app.editors.voxel.placers import ModuleTool
 from voxelgait.app.editors.voxel.selection import Selection
 from voxelgait.app.editors.voxel.selector import SELECTS
@@ -14,7 +14,7 @@ from voxelgait.app.widgets.basic import STRETCH, Item, Label, boxed, icon_button
 from voxelgait.app.widgets.buttons import Buttons, letter_button
 from voxelgait.app.widgets.fields import Choice
 from voxelgait.app.widgets.number import NumberField
-from voxelgait.physics.voxel.editing import fixtures
+from voxelgait.physics.voxel.editing import bodies, fixtures, scenery
 from voxelgait.physics.voxel.world import FACES
 
 FIGURES = {
@@ -105,6 +105,32 @@ def probe_strip(kit: Kit) -> QWidget:
     return _strip(_choice(kit, "probe", "Probe", fixtures.PROBES))
 
 
+def body_strip(kit: Kit) -> QWidget:
+    def offered() -> dict[str, str]:
+        names = {key: body.name or key for key, body in kit.scene.bodies.items()}
+        return {NEW_BODY: "a new body", "": "the robot"} | names
+
+    marks = _choice(kit, "marks", "A click marks", {key: SELECTS[key] for key in SELECTS if key != "body"})
+    figure = _choice(kit, "object", "Object", bodies.OBJECTS)
+    height = _number(
+        kit, "drop_height", "Height", "How far it falls, in voxels.", low=0, high=DEEPEST, whole=True
+    )
+    return _strip(
+        _choice(kit, "drops", "What the tool does", {False: "Mark", True: "Drop"}),
+        _when(kit, "drops", (False,), marks, "as", _live_choice(kit, "body", "Body to join", offered)),
+        _when(kit, "drops", (True,), figure, "Size", _object_size(kit), "Height", height),
+    )
+
+
+def scenery_strip(kit: Kit) -> QWidget:
+    shape = _choice(kit, "scenery", "What to place", scenery.OBSTACLES | scenery.TERRAINS)
+    return _strip(shape, _when(kit, "scenery", tuple(scenery.OBSTACLES), "Size", _object_size(kit)))
+
+
+def _object_size(kit: Kit) -> NumberField:
+    return _number(kit, "object_size", "Size", "Its width, in voxels.", low=1, high=LARGEST_BRUSH, whole=True)
+
+
 def _paint_options(kit: Kit) -> list[QWidget]:
     paints = _choice(kit, "paints", "What to paint", PAINTS)
     paints.edited.connect(lambda name: kit.bench.run.set_field("" if name == "material" else name))
@@ -152,7 +178,12 @@ def _channels(kit: Kit, name: str, others: dict[str, str]) -> Choice:
     def offered() -> dict[str, str]:
         return others | {key: each.name or f"channel {key}" for key, each in kit.scene.gait.channels.items()}
 
-    choice = _choice(kit, name, "Channel", offered())
+    return _live_choice(kit, name, "Channel", offered)
+
+
+def _live_choice(kit: Kit, name: str, title: str, offered: Callable[[], Mapping[str, str]]) -> Choice:
+    """Its entries follow the scene."""
+    choice = _choice(kit, name, title, offered())
     kit.scene_changed.connect(lambda: choice.set_choices(offered()))
     return choice
 
@@ -175,7 +206,7 @@ def _number(kit: Kit, name: str, title: str, tip: str, **how: Any) -> NumberFiel
     return kit.bind(field, name)
 
 
-def _when(kit: Kit, name: str, values: tuple[str, ...], *items: Item) -> QWidget:
+def _when(kit: Kit, name: str, values: tuple[object, ...], *items: Item) -> QWidget:
     """Shown only while a choice has one of these values."""
     widget = boxed(row(*items, spacing=4))
     kit.changed.connect(lambda: widget.setVisible(getattr(kit.choices, name) in values))

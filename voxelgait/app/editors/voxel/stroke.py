@@ -1,10 +1,12 @@
 """One use of a brush, from press to release, in the 3D view or in a layer. It is one step to undo."""
 
+from functools import cached_property
+
 import numpy as np
 
 from voxelgait.app.editors.voxel.kit import NEW_CHANNEL, Kit
 from voxelgait.physics.frame import Array
-from voxelgait.physics.voxel.editing import figures, palette, strokes
+from voxelgait.physics.voxel.editing import figures, palette, scenery, strokes
 from voxelgait.physics.voxel.editing.mixes import Mix
 from voxelgait.physics.voxel.scene import VoxelScene
 
@@ -12,11 +14,14 @@ ERASING, VALUE = "#ff5147", "#ffffff"
 
 
 class Stroke:
-    """`mode` is add, paint or erase; or draw, which adds and also paints what is there."""
+    """`mode` is add, paint or erase; or draw, which adds and also paints what is there.
 
-    def __init__(self, kit: Kit, mode: str) -> None:
+    What is added joins the body that it touches, and `body` if it touches several.
+    """
+
+    def __init__(self, kit: Kit, mode: str, body: str = "") -> None:
         self._kit, self._mode, self.before = kit, mode, kit.scene
-        self._choices = kit.choices
+        self._choices, self._body = kit.choices, body
         self._channel = kit.choices.channel
         self._label = {"add": "Add voxels", "draw": "Draw voxels", "erase": "Erase voxels"}.get(
             mode, f"Paint {kit.choices.paints.replace('modulus', 'stiffness')}"
@@ -34,14 +39,22 @@ class Stroke:
     def _paints(self) -> str:
         return self._choices.paints if self._mode == "paint" else "material"
 
+    @cached_property
+    def _builds_on_ground(self) -> bool:
+        """Nothing is added under the ground, unless the lowest voxel is there already."""
+        world, lowest = self.before.world, self.before.voxels.cells[:1]
+        is_clear = (lowest[:, 2] >= scenery.lowest_layers(self.before, lowest)).all()
+        return bool((world.floor or world.terrain) and is_clear)
+
     def covered(self, cells: Array) -> Array:
         """What it would change of these cells and their mirror images."""
         cells = figures.mirrored(cells[self._choices.shown(cells)], self._choices.mirror)
         filled = self.before.voxels.find(cells) >= 0
         if self._mode in ("paint", "erase"):
             return cells[filled]
-        if self.before.world.floor and (self.before.voxels.cells[:1, 2] >= 0).all():
-            cells, filled = cells[cells[:, 2] >= 0], filled[cells[:, 2] >= 0]
+        if self._builds_on_ground:
+            above = cells[:, 2] >= scenery.lowest_layers(self.before, cells)
+            cells, filled = cells[above], filled[above]
         return cells if self._mode == "draw" else cells[~filled]
 
     def lay(self, cells: Array) -> None:
@@ -79,7 +92,7 @@ class Stroke:
             scene = palette.wire_muscle(scene, key)
         if self._mode != "add":
             scene = strokes.paint(scene, cells, filling)
-        return scene if self._mode == "paint" else strokes.add(scene, cells, filling)
+        return scene if self._mode == "paint" else strokes.add(scene, cells, filling, self._body)
 
     def _warn_if_passive(self, scene: VoxelScene, cells: Array) -> None:
         keys = scene.voxels.material.take(strokes.rows_of(scene, cells)).keys

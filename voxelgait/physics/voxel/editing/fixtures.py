@@ -1,4 +1,4 @@
-"""What holds, loads, measures and obstructs a body."""
+"""What holds, loads and measures a body."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from voxelgait.physics.model import ZERO, Cell, Vector, unused_key
 from voxelgait.physics.voxel.editing.figures import NO_CELLS
 from voxelgait.physics.voxel.scene import VoxelScene
 from voxelgait.physics.voxel.voxels import DIRECTIONS
-from voxelgait.physics.voxel.world import CLAMPED, FACES, Freedoms, Obstacle, PointProbe, RangeSensor, Region
+from voxelgait.physics.voxel.world import CLAMPED, FACES, Freedoms, PointProbe, RangeSensor, Region
 
 # Each preset's name, and the unit of the amount that it takes.
 PRESETS = {
@@ -79,15 +79,3 @@ def add_probe(scene: VoxelScene, sort: str, cell: ArrayLike, face: int) -> tuple
         probe = RangeSensor.model_validate({"position": away, "facing": FACES[face ^ 1]})
     path = f"probes.{unused_key('probe' if sort == 'point' else 'range', scene.probes)}"
     return scene.replace({path: probe}), path
-
-
-def add_obstacle(scene: VoxelScene) -> tuple[VoxelScene, str]:
-    """A low step across the way, ahead of the body along x. And its path."""
-    low, high = np.array(scene.voxels.bounds()) * scene.voxel_size
-    edge = scene.voxel_size
-    size = Vector(3 * edge, float(high[1] - low[1]) + 4 * edge, edge / 2)
-    centre = Vector(
-        float(high[0]) + (3.5 + 4 * len(scene.world.obstacles)) * edge, float(low[1] + high[1]) / 2, edge / 4
-    )
-    path = f"world.obstacles.{unused_key('obstacle', scene.world.obstacles)}"
-    return scene.replace({path: Obstacle(centre=centre, size=size)}), path

@@ -7,7 +7,7 @@ from voxelgait.errors import SceneError
 from voxelgait.physics.control.gait import Channel
 from voxelgait.physics.frame import Array
 from voxelgait.physics.model import next_number
-from voxelgait.physics.voxel.editing import palette, placing, strokes
+from voxelgait.physics.voxel.editing import palette, placing, scenery, strokes
 from voxelgait.physics.voxel.pneumatics import Module, Stamp, pneumatic_cube
 from voxelgait.physics.voxel.scene import VoxelScene
 from voxelgait.physics.voxel.voxels import DIRECTIONS, Voxels
@@ -21,7 +21,8 @@ def stamp_of(scene: VoxelScene, cells: Array, name: str) -> Stamp:
     if undefined := set(clip.voxels.material.keys) - clip.materials.keys():
         raise SceneError(f"The material '{undefined.pop()}' is not defined. Repaint its voxels first.")
     voxels = Voxels(
-        placing.cells_at(clip.voxels, 0), **(clip.voxels.columns() | {"channel": "", "module": ""})
+        placing.cells_at(clip.voxels, 0),
+        **(clip.voxels.columns() | {"channel": "", "module": "", "body": ""}),
     )
     materials = {key: each.model_copy(update={"channel": None}) for key, each in clip.materials.items()}
     return Stamp(name=name, voxels=voxels, materials=materials)
@@ -36,8 +37,10 @@ def fits(scene: VoxelScene, stamp: Stamp, at: ArrayLike) -> bool:
     return bool((scene.voxels.find(placing.cells_at(stamp.voxels, at)) < 0).all())
 
 
-def add_module(scene: VoxelScene, stamp: Stamp, at: ArrayLike, channel: str | None = None) -> VoxelScene:
-    """On a new valve, unless a channel is named. Refuses to overlap the body."""
+def add_module(
+    scene: VoxelScene, stamp: Stamp, at: ArrayLike, channel: str | None = None, body: str = ""
+) -> VoxelScene:
+    """On a new valve, unless a channel is named. Refuses to overlap voxels; joins a body as a stroke does."""
     if not fits(scene, stamp, at):
         raise SceneError("The module would overlap the body there.")
     if (
@@ -46,7 +49,9 @@ def add_module(scene: VoxelScene, stamp: Stamp, at: ArrayLike, channel: str | No
         scene, keys = palette.adopt_materials(scene, stamp.materials)
         stamp = Stamp(name=stamp.name, voxels=palette.relabelled(stamp.voxels, material=keys), materials={})
     x, y, z = np.asarray(at).tolist()
-    return scene.add_module((x, y, z), channel, stamp)
+    cells = placing.cells_at(stamp.voxels, at)
+    hosts = strokes.hosts(scene, cells, body)
+    return strokes.paint_values(scene.add_module((x, y, z), channel, stamp), cells, body=hosts)
 
 
 def site(scene: VoxelScene, stamp: Stamp, cell: ArrayLike, face: int, snap: bool = True) -> Array:
@@ -65,8 +70,8 @@ def site(scene: VoxelScene, stamp: Stamp, cell: ArrayLike, face: int, snap: bool
         origin = in_modules.min(0) if len(in_modules) else 0
         low = origin + (np.asarray(cell) - origin) // size * size
     low = np.where(way > 0, np.add(cell, 1), np.where(way < 0, np.subtract(cell, size), low))
-    if scene.world.floor and not way[2]:
-        low[2] = max(low[2], 0)
+    if (scene.world.floor or scene.world.terrain) and (row < 0 or not way[2]) and way[2] >= 0:
+        low[2] = max(low[2], scenery.lowest_layers(scene, placing.cells_at(stamp.voxels, low)).max())
     return low
 
 

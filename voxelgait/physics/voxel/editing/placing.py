@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from voxelgait.physics.frame import Array
-from voxelgait.physics.model import next_number
-from voxelgait.physics.voxel.editing import palette
+from voxelgait.physics.model import next_number, unused_key
+from voxelgait.physics.voxel.editing import palette, scenery
 from voxelgait.physics.voxel.editing.strokes import rows_of, with_voxels
 from voxelgait.physics.voxel.scene import VoxelScene
 from voxelgait.physics.voxel.voxels import DIRECTIONS, Voxels
@@ -87,7 +87,7 @@ def _placed(region: Region, placement: Placement) -> dict[str, Any]:
 
 
 def copy(scene: VoxelScene, cells: Array) -> VoxelScene:
-    """These voxels as a scene of their own, with the materials, modules and channels that they use."""
+    """These voxels as a scene of their own, with the materials, modules, bodies and channels they use."""
     voxels = scene.voxels.take(rows_of(scene, cells))
     materials = {key: each for key, each in scene.materials.items() if key in voxels.material.keys}
     modules = {key: each for key, each in scene.modules.items() if key in voxels.module.keys}
@@ -96,13 +96,13 @@ def copy(scene: VoxelScene, cells: Array) -> VoxelScene:
         *(user.channel for users in (materials, modules) for user in users.values()),
     }
     channels = {key: each for key, each in scene.gait.channels.items() if key in wired}
-    return VoxelScene(voxel_size=scene.voxel_size).replace(
-        {"voxels": voxels, "materials": materials, "modules": modules, "gait.channels": channels}
-    )
+    bodies = {key: each for key, each in scene.bodies.items() if key in voxels.body.keys}
+    tables = {"materials": materials, "modules": modules, "bodies": bodies, "gait.channels": channels}
+    return VoxelScene(voxel_size=scene.voxel_size).replace({"voxels": voxels} | tables)
 
 
 def paste(scene: VoxelScene, clip: VoxelScene, at: ArrayLike) -> VoxelScene:
-    """With the clip's lowest corner at a cell. Valves are copied: each cube has its own air line."""
+    """With the clip's lowest corner at a cell. Each cube gets its own valve, and each body is a new one."""
     if not len(scene.voxels):
         scene = scene.replace({"voxel_size": clip.voxel_size})
     channels = {}
@@ -122,7 +122,14 @@ def paste(scene: VoxelScene, clip: VoxelScene, at: ArrayLike) -> VoxelScene:
     for key, module in clip.modules.items():
         modules[key] = next_number(scene.modules, key.rstrip("0123456789")[:56])
         scene = scene.replace({f"modules.{modules[key]}": rewired(module)})
-    voxels = palette.relabelled(clip.voxels, material=materials, channel=channels, module=modules)
+    bodies = {}
+    for key, body in clip.bodies.items():
+        bodies[key] = unused_key(key, scene.bodies) if key in scene.bodies else key
+        name = f"{body.name[:190]} copy" if body.name and key in scene.bodies else body.name
+        scene = scene.replace({f"bodies.{bodies[key]}": body.model_copy(update={"name": name})})
+    voxels = palette.relabelled(
+        clip.voxels, material=materials, channel=channels, module=modules, body=bodies
+    )
     return with_voxels(scene, scene.voxels.merged(voxels.moved_to(cells_at(voxels, at))))
 
 
@@ -140,4 +147,7 @@ def beside(scene: VoxelScene, voxels: Voxels) -> Array:
 
 
 def set_on_floor(scene: VoxelScene) -> VoxelScene:
-    return place(scene, scene.voxels.cells, Placement.moving((0, 0, -scene.voxels.bounds()[0][2])))
+    """Raise or lower all voxels together, until they just clear the floor or the terrain."""
+    cells = scene.voxels.cells
+    rise = (scenery.lowest_layers(scene, cells) - cells[:, 2]).max() if len(cells) else 0
+    return place(scene, cells, Placement.moving((0, 0, rise)))

@@ -15,7 +15,7 @@ from voxelgait.physics.voxel.world import FACES
 
 
 def resample(scene: VoxelScene, factor: float) -> VoxelScene:
-    """With `factor` times as many voxels along each axis. The body and its regions keep their size."""
+    """With `factor` times as many voxels along each axis. Bodies, regions and scenery keep their size."""
     old = scene.voxels
     if not 0.01 <= factor <= 100:
         raise SceneError(f"The factor must be from 0.01 to 100, not {factor:g}.")
@@ -26,6 +26,9 @@ def resample(scene: VoxelScene, factor: float) -> VoxelScene:
         raise SceneError("No voxel would be left: the body is too thin for voxels that large.")
     columns: dict[str, Any] = {name: getattr(old, name).take(rows) for name in LABELS}
     voxels = Voxels(cells, **columns, **{name: values[rows] for name, values in old.layers.items()})
+    if lost := set(old.body.keys) - set(voxels.body.keys):
+        what = f"the body '{min(lost)}'" if min(lost) else "the robot"
+        raise SceneError(f"Nothing would be left of {what}: it is too thin for voxels that large.")
     changes: dict[str, Any] = {
         "voxel_size": scene.voxel_size / factor,
         "grid": [math.ceil(side * factor - 1e-9) for side in scene.grid],
@@ -34,6 +37,8 @@ def resample(scene: VoxelScene, factor: float) -> VoxelScene:
         low, high = np.sort([region.low, region.high], 0) * factor
         if factor < 1:  # outwards, or a clamp one voxel thick would hold nothing
             low, high = np.floor(low + 1e-9), np.ceil(high - 1e-9)
+        if region.mass and not region.model_copy(update={"low": low, "high": high}).contains(cells).any():
+            raise SceneError(f"No voxel would be left to carry the mass of the region '{key}'.")
         changes |= {f"regions.{key}.low": low.tolist(), f"regions.{key}.high": high.tolist()}
     for key, probe in scene.probes.items():
         name, face = ("cell", probe.face) if probe.type == "point" else ("rides_on", probe.facing)
@@ -56,14 +61,21 @@ def _finer(old: Voxels, factor: float) -> tuple[Array, Array]:
 
 
 def _coarser(old: Voxels, factor: float) -> tuple[Array, Array]:
-    """Each new cell that is at least half full, and the row of a voxel of its commonest material."""
+    """Each new cell that is at least half full, and a row of its commonest body's commonest material."""
     homes = np.floor((old.cells + 0.5) * factor + 1e-9).astype(int)
     cells, home, filled = np.unique(homes, axis=0, return_inverse=True, return_counts=True)
     room = (_first_centre_from(cells + 1, 1 / factor) - _first_centre_from(cells, 1 / factor)).prod(1)
-    _, kin, votes = np.unique(home * len(old.material.keys) + old.material.codes, False, True, True)
-    winners = np.lexsort((-votes[kin], home))[np.cumsum(filled) - filled]
+    in_body = home * len(old.body.keys) + old.body.codes
+    in_material = in_body * len(old.material.keys) + old.material.codes
+    winners = np.lexsort((-_votes(in_material), in_body, -_votes(in_body), home))[np.cumsum(filled) - filled]
     kept = 2 * filled >= room
     return cells[kept], winners[kept]
+
+
+def _votes(choices: Array) -> Array:
+    """For each entry, how many are equal to it."""
+    _, kin, counts = np.unique(choices, return_inverse=True, return_counts=True)
+    return counts[kin]
 
 
 def _first_centre_from(edges: Array, factor: float) -> Array:

@@ -7,17 +7,33 @@ import numpy as np
 from voxelgait.physics.frame import Array
 from voxelgait.physics.voxel.editing.mixes import Mix
 from voxelgait.physics.voxel.scene import VoxelScene
-from voxelgait.physics.voxel.voxels import Labels, Voxels, distinct_cells
+from voxelgait.physics.voxel.voxels import DIRECTIONS, Labels, Voxels, distinct_cells
 
 
-def add(scene: VoxelScene, cells: Array, material: str | Mix) -> VoxelScene:
-    """Fill the empty ones among these cells."""
+def add(scene: VoxelScene, cells: Array, material: str | Mix, body: str = "") -> VoxelScene:
+    """Fill the empty ones among these cells. They join the body that they touch: this one, if several."""
     empty = distinct_cells(cells[scene.voxels.find(cells) < 0])
-    return (
-        with_voxels(scene, scene.voxels.merged(Voxels(empty, _labels(material, empty))))
-        if len(empty)
-        else scene
-    )
+    if not len(empty):
+        return scene
+    added = Voxels(empty, _labels(material, empty), body=hosts(scene, empty, body))
+    return with_voxels(scene, scene.voxels.merged(added))
+
+
+def hosts(scene: VoxelScene, cells: Array, preferred: str = "") -> Labels | str:
+    """The body that each of these sorted, empty cells would join, piece by piece.
+
+    Of those that a piece touches, it is the preferred one, or else the robot, or else the most touched.
+    A piece that touches nothing is the robot's.
+    """
+    if not scene.bodies or not len(scene.voxels):
+        return ""
+    pieces, keys = Voxels(cells).pieces, ("", *scene.voxels.body.keys)
+    beside = scene.voxels.find(cells[:, None] + DIRECTIONS).reshape(-1, 6)
+    rows, faces = np.nonzero(beside >= 0)
+    touches = np.zeros((pieces.max() + 1, len(keys)))
+    np.add.at(touches, (pieces[rows], scene.voxels.body.codes[beside[rows, faces]] + 1), 1)
+    rank = np.array([2 if key == preferred else key == "" for key in keys])
+    return Labels(keys, np.where(touches > 0, touches + rank * beside.size, 0).argmax(1)[pieces])
 
 
 def paint(scene: VoxelScene, cells: Array, material: str | Mix) -> VoxelScene:
@@ -37,11 +53,13 @@ def erase(scene: VoxelScene, cells: Array) -> VoxelScene:
 
 
 def with_voxels(scene: VoxelScene, voxels: Voxels) -> VoxelScene:
-    """A module that loses its last voxel goes too, and so does a channel that fed only that module."""
+    """A module or body that loses its last voxel goes too, and so does a channel that fed only it."""
     if voxels == scene.voxels:
         return scene
     emptied = set(scene.voxels.module.keys) - {"", *voxels.module.keys}
-    scene = scene.replace({"voxels": voxels})
+    gone = set(scene.voxels.body.keys) - set(voxels.body.keys)
+    bodies = {key: body for key, body in scene.bodies.items() if key not in gone}
+    scene = scene.replace({"voxels": voxels, "bodies": bodies})
     for key in sorted(emptied):
         channel = scene.modules[key].channel
         scene = without_idle_channel(scene.remove(f"modules.{key}"), channel)

@@ -25,6 +25,7 @@ from voxelgait.app.window.gallery import THUMBNAIL, Gallery, thumbnail_path
 from voxelgait.app.window.main import SIZE, MainWindow
 from voxelgait.io.examples import examples
 from voxelgait.io.scenes import load
+from voxelgait.physics.control.gait import Channel, Gait
 from voxelgait.physics.voxel.materials import Material
 from voxelgait.physics.voxel.scene import VoxelScene
 from voxelgait.physics.voxel.voxels import Voxels
@@ -90,6 +91,43 @@ def gait(window: MainWindow) -> None:
     window.bench.select(f"gait.channels.{next(iter(window.bench.scene.gait.channels))}")
     window.side_tabs.setCurrentWidget(window.tree)
     run(window, 2.5, "channel")
+
+
+@shot("timeline")
+def timeline(window: MainWindow) -> None:
+    palm = [(x, y, 7) for x in range(7) for y in range(3)]
+    fingers = [(x, y, z) for x in (0, 1, 5, 6) for y in range(3) for z in range(1, 7)]
+    block = [(x, y, z) for x in range(2, 5) for y in range(3) for z in range(3)]
+    pads = [(x, y, z) for x, y, z in fingers if x in (1, 5) and z < 3]
+    close = Channel(name="Close", shape="sine", timeline=((0, 0), (0.5, 0.4), (3, 0.4), (3.5, 0)))
+    lift = Region(
+        name="Lift",
+        low=(0, 0, 7),
+        high=(7, 3, 8),
+        fixed=CLAMPED,
+        displacement=(0, 0, 0.03),
+        timeline=((1, 0), (2, 1)),
+    )
+    gripper = VoxelScene(
+        name="Gripper",
+        duration=4,
+        voxel_size=0.01,
+        voxels=Voxels(palm + fingers, "finger").merged(Voxels(pads, "pad")),
+        materials={
+            "finger": Material(name="Finger", modulus=5e5, viscosity=100),
+            "pad": Material(name="Pad", colour="#e5695c", expansion=1, expansion_axes=(1, 0, 0), channel="1"),
+            "foam": Material(name="Foam", colour="#f2b134", density=200),
+        },
+        gait=Gait(channels={"1": close}),
+        regions={"lift": lift},
+    )
+    window.bench.show_panel("gait")
+    window.bench.open(gripper.add_body("block", Voxels(block, "foam")))
+    window.bench.select("regions.lift")
+    window.side_tabs.setCurrentWidget(window.tree)
+    window.viewport.follow = False
+    window.viewport.camera = window.viewport.camera.orbited(-15, -8).moved((0, 0, 0.015))
+    run(window, 2.4)
 
 
 @shot("editor")
@@ -242,15 +280,17 @@ def film_worm(window: MainWindow, path: Path) -> None:
     first.save(path, save_all=True, append_images=rest, duration=delays, loop=0, optimize=True)
 
 
-def draw_thumbnails() -> None:
+def draw_thumbnails(only: list[str] | None) -> None:
     size = 2 * THUMBNAIL.width(), 2 * THUMBNAIL.height()
     for example in examples():
+        if only and example.name not in only:
+            continue
         scene = load(example.name)
         simulation = scene.simulation()
-        # A voxel robot before it has left its sensor behind; the others once they have grown or gripped.
-        simulation.advance_to(
-            0.45 * (scene.cycle() or scene.duration if example.kind == "voxel" else scene.duration)
-        )
+        # A voxel robot on the floor before it has left its sensor behind; the others once they have
+        # climbed, grown or gripped.
+        on_floor = isinstance(scene, VoxelScene) and not scene.world.terrain
+        simulation.advance_to(0.45 * (scene.cycle() or scene.duration if on_floor else scene.duration))
         frame = replace(simulation.frame(), legend=None, status="")
         for dark in (False, True):
             pixels = render_image(frame, look=Look(dark=dark, scale=False), size=size)
@@ -261,6 +301,7 @@ def main() -> None:
     names = ["thumbnails", *SHOTS, "worm"]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("names", nargs="*", help=f"by default all of: {', '.join(names)}")
+    parser.add_argument("--example", action="append", help="draw the thumbnails of this example only")
     parser.add_argument("--theme", choices=("light", "dark"))
     parser.add_argument("--out", type=Path, default=IMAGES)
     given = parser.parse_args()
@@ -269,7 +310,7 @@ def main() -> None:
     for name in given.names or names:
         print(name, flush=True)
         if name == "thumbnails":
-            draw_thumbnails()
+            draw_thumbnails(given.example)
             continue
         with tempfile.TemporaryDirectory() as home, sharing_with_threads():
             os.environ["VOXELGAIT_HOME"] = home

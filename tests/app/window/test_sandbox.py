@@ -123,7 +123,7 @@ def test_a_colour_field_is_kept_for_the_next_robot_of_the_same_kind_only(window)
 
 
 def test_a_gait_bar_is_dragged_while_the_robot_runs(window, user):
-    bench, timeline = window.bench, user.tab(window, "Gait").timeline
+    bench, timeline = window.bench, user.tab(window, "Gait").cycle
     bench.set({"gait.channels.2.phase": 0.2, "gait.channels.2.duty": 0.5})
     play_until(user, window, 0.5, "1×")
     film = bench.run.film

@@ -1,15 +1,18 @@
-"""The gait's timeline, with its period and a few ready-made patterns."""
+"""The Gait tab: one cycle with a few ready-made patterns, and the timeline of a whole run."""
 
 from functools import partial
 
-from PySide6.QtWidgets import QStackedLayout
+from PySide6.QtWidgets import QStackedLayout, QStackedWidget, QTabBar, QWidget
 
+from voxelgait.app.gait.cycle import Cycle
 from voxelgait.app.gait.timeline import Timeline
+from voxelgait.app.gait.tracks import Points, tracks_of
 from voxelgait.app.panel import Panel
 from voxelgait.app.widgets.basic import (
     STRETCH,
     ElidedLabel,
     Hint,
+    Label,
     boxed,
     button,
     column,
@@ -38,13 +41,52 @@ NO_RHYTHM = (
     "For a rhythm as well, add a channel and wire a group to it."
 )
 NO_GAIT = "This robot has no gait. Its controller's settings are in the Scene tab."
+NO_POINT = "Double-click a row to add a point."
+LEVEL_TIP = "A valve inflates at 1 and empties at 0. Left empty, the repeating wave takes over again."
+SHARE_TIP = "A factor on the region's force, torque and displacement."
+CYCLE, TIMELINE = range(2)
 
 
 class GaitPanel(Panel):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        self.timeline = Timeline()
-        self.timeline.setToolTip(
+        self.cycle, self.timeline = Cycle(), Timeline()
+        self.views = QTabBar()
+        self.views.addTab("Cycle")
+        self.views.addTab("Timeline")
+        self.views.setDrawBase(False)
+        self.views.setTabToolTip(CYCLE, tooltip("What repeats in every period"))
+        self.views.setTabToolTip(TIMELINE, tooltip("What happens once, at set times"))
+        self.faults = ElidedLabel(role="warning")
+        controls, rows = QStackedWidget(), QStackedWidget()
+        for own, view in ((self._cycle_controls(), self.cycle), (self._point_controls(), self.timeline)):
+            controls.addWidget(own)
+            rows.addWidget(scrolling(view))
+        left = boxed(column(self.views, controls, spacing=2))
+        left.setFixedWidth(228)
+        self._add = button("Add channel", self._add_channel, icon="plus")
+        self._hint = Hint("", "chart-timeline", self._add)
+        self._pages = QStackedLayout(self)
+        self._pages.addWidget(self._hint)
+        self._pages.addWidget(boxed(row(left, column(rows, self.faults, spacing=2), margin=4)))
+
+        for stack in (controls, rows):
+            self.views.currentChanged.connect(stack.setCurrentIndex)
+        self.cycle.chosen.connect(self._select)
+        self.cycle.edited.connect(self._edit)
+        self.timeline.chosen.connect(bench.select)
+        self.timeline.point_chosen.connect(self._show_point)
+        self.timeline.edited.connect(self._set_points)
+        self.timeline.scrubbed.connect(bench.run.scrub)
+        for signal in (bench.scene_changed, bench.selection_changed, bench.preview_changed):
+            signal.connect(self._refresh)
+        bench.opened.connect(self._show_what_is_used)
+        bench.run.frame_changed.connect(self._follow)
+        self._refresh()
+
+    def _cycle_controls(self) -> QWidget:
+        bench = self.bench
+        self.cycle.setToolTip(
             tooltip("Drag a bar to shift it, or an end to change its duty. Shift is finer.")
         )
         self.period = NumberField(2.0, "s", low=1e-6, high=1e6)
@@ -52,11 +94,11 @@ class GaitPanel(Panel):
         self._delete = icon_button(
             "trash-can-outline", "Delete the selected channel", lambda: bench.remove(bench.selection)
         )
-        self.faults = ElidedLabel(role="warning")
+        self.period.edited.connect(self._set_period)
         patterns = [
             button(name, partial(self._lay_out, name), tip=tip) for name, (tip, _) in PATTERNS.items()
         ]
-        self._controls = boxed(
+        return boxed(
             column(
                 row("Period", self.period),
                 row(button("Add channel", self._add_channel, icon="plus"), self._delete),
@@ -66,22 +108,30 @@ class GaitPanel(Panel):
                 margin=4,
             )
         )
-        self._controls.setFixedWidth(228)
-        self._add = button("Add channel", self._add_channel, icon="plus")
-        self._hint = Hint("", "chart-timeline", self._add)
-        self._pages = QStackedLayout(self)
-        self._pages.addWidget(self._hint)
-        self._pages.addWidget(
-            boxed(row(self._controls, column(scrolling(self.timeline), self.faults, spacing=2), margin=4))
+
+    def _point_controls(self) -> QWidget:
+        self.timeline.setToolTip(
+            tooltip("A double click adds a point, and a right click deletes it. Shift drags more finely.")
+        )
+        self.time, self.level = NumberField(0, "s", low=0), NumberField(0, optional=True)
+        self.time.setToolTip(tooltip("It stays between the times of its neighbours."))
+        self.time.edited.connect(self._type_point)
+        self.level.edited.connect(self._type_point)
+        self._level_name, self._no_point = Label(), Label(NO_POINT, "muted", wrap=True)
+        time_name = Label("Time")
+        for name in (time_name, self._level_name):
+            name.setFixedWidth(44)
+        self._point = boxed(column(row(time_name, self.time), row(self._level_name, self.level)))
+        self._delete_point = button("Delete point", self.timeline.delete_point)
+        self._clear = button("Clear row", self._clear_row, tip="Back to the repeating wave, or to the ramp")
+        return boxed(
+            column(self._point, self._no_point, STRETCH, row(self._delete_point, self._clear), margin=4)
         )
 
-        self.period.edited.connect(self._set_period)
-        self.timeline.chosen.connect(self._select)
-        self.timeline.edited.connect(self._edit)
-        for signal in (bench.scene_changed, bench.selection_changed, bench.preview_changed):
-            signal.connect(self._refresh)
-        bench.run.frame_changed.connect(self._follow)
-        self._refresh()
+    def _show_what_is_used(self) -> None:
+        tracks = tracks_of(self.bench.run.scene)
+        only_regions = tracks and not any(isinstance(track.owner, Channel) for track in tracks)
+        self.views.setCurrentIndex(TIMELINE if only_regions or any(t.points for t in tracks) else CYCLE)
 
     def _refresh(self) -> None:
         scene = self.bench.run.scene
@@ -89,7 +139,12 @@ class GaitPanel(Panel):
         no_channels = NO_RHYTHM if isinstance(scene, HydrostatScene) else NO_CHANNELS
         self._hint.label.setText(no_channels if isinstance(gait, Gait) else NO_GAIT)
         self._add.setVisible(isinstance(gait, Gait))
-        self._pages.setCurrentIndex(int(isinstance(gait, Gait) and bool(gait.channels)))
+        tracks, had_rows = tracks_of(scene), self._pages.currentIndex()
+        has_channels = isinstance(gait, Gait) and bool(gait.channels)
+        self._pages.setCurrentIndex(int(has_channels or bool(tracks)))
+        self.views.setVisible(bool(tracks))
+        if not (tracks and had_rows):
+            self._show_what_is_used()
         self.setEnabled(not self.bench.preview_title)
         if not isinstance(gait, Gait):
             return
@@ -101,7 +156,11 @@ class GaitPanel(Panel):
                 if self.bench.selection
                 else ""
             )
-        self.timeline.show_gait(gait, key or "")
+        self.cycle.show_gait(gait, key or "")
+        self.timeline.show_tracks(
+            tracks, f"gait.channels.{key}" if key else self.bench.selection, scene.duration
+        )
+        self._show_point()
         self.period.set_value(gait.period)
         faults = scene.pneumatics.limits.faults(gait) if hasattr(scene, "pneumatics") else []
         self.faults.setText(f"The rig would refuse this. {' '.join(faults)}" if faults else "")
@@ -109,7 +168,32 @@ class GaitPanel(Panel):
         self.faults.setVisible(any(channel.shape == "valve" for channel in gait.channels.values()))
 
     def _follow(self, frame: Frame) -> None:
-        self.timeline.show_playhead(frame.time / self.timeline.gait.period if frame.time else None)
+        self.cycle.show_playhead(frame.time / self.cycle.gait.period % 1 if frame.time else None)
+        self.timeline.show_time(frame.time)
+
+    def _show_point(self) -> None:
+        track, point = self.timeline.track, self.timeline.point
+        self._point.setVisible(point is not None)
+        self._no_point.setVisible(point is None)
+        self._delete_point.setEnabled(point is not None)
+        self._clear.setEnabled(bool(track and track.points))
+        if track and point:
+            is_channel = isinstance(track.owner, Channel)
+            self._level_name.setText("Level" if is_channel else "Share")
+            self.level.setPlaceholderText("back to the wave" if is_channel else "")
+            self.level.setToolTip(tooltip(LEVEL_TIP if is_channel else SHARE_TIP))
+            self.time.set_value(point[0])
+            self.level.set_value(point[1])
+
+    def _type_point(self) -> None:
+        self.timeline.set_point((self.time.value(), self.level.value()))
+        self._show_point()  # it may have been refused, or stopped at a neighbour
+
+    def _clear_row(self) -> None:
+        self._set_points(self.timeline.selected, (), "Clear timeline", None)
+
+    def _set_points(self, path: str, points: Points, label: str, gesture: object) -> None:
+        self.bench.set({f"{path}.timeline": points}, label, gesture)
 
     def _select(self, key: str) -> None:
         self.bench.select(f"gait.channels.{key}")
@@ -129,7 +213,7 @@ class GaitPanel(Panel):
             self.bench.select(path)
 
     def _lay_out(self, pattern: str) -> None:
-        keys, phase_of = self.timeline.gait.channels, PATTERNS[pattern][1]
+        keys, phase_of = self.cycle.gait.channels, PATTERNS[pattern][1]
         phases = {
             f"gait.channels.{key}.phase": round(phase_of(i, len(keys)), 6) for i, key in enumerate(keys)
         }

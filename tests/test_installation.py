@@ -3,6 +3,7 @@
 import ast
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -79,6 +80,20 @@ def test_kernels_cache_in_the_users_folder_if_their_own_cannot_be_written_and_ru
         for cache in (tmp_path / "cache", tmp_path / "cache", blocked)
     ]
     assert outputs == [["42", "0"], ["42", "1"], ["42", "0"]]
+
+
+def test_a_kernel_is_compiled_again_when_what_it_imports_changes_and_only_then(tmp_path):
+    package = tmp_path / "voxelgait"
+    (package / "physics").mkdir(parents=True)
+    (package / "__init__.py").touch()
+    shutil.copy(ROOT / "voxelgait/physics/jit.py", package / "physics")
+    (package / "near.py").write_text("from voxelgait import (\n    far,\n)\nFACTOR = far.FACTOR")
+    (tmp_path / "main.py").write_text("from voxelgait.near import FACTOR" + KERNEL.replace("2 *", "FACTOR *"))
+    outputs = []
+    for name, factor in ("far", 2), ("unused", 3), ("far", 10):
+        (package / f"{name}.py").write_text(f"FACTOR = {factor}")
+        outputs.append(run(tmp_path, "main.py").split())
+    assert outputs == [["42", "0"], ["42", "1"], ["210", "0"]]
 
 
 def test_output_survives_a_console_that_lacks_its_characters(tmp_path):

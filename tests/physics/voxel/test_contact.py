@@ -64,6 +64,25 @@ def test_above_it_the_block_slides_as_coulomb_says(surface):
     )
 
 
+@pytest.mark.parametrize("size", [(2, 2, 1), (3, 3, 1), (4, 3, 2), (5, 5, 2)])
+@pytest.mark.parametrize("direction", [0, 0.3, math.pi / 4, 2.5])
+def test_a_face_of_many_voxels_is_smooth_for_any_block_in_any_direction(size, direction):
+    way = np.array([math.cos(direction), math.sin(direction), 0])
+    slab = Region(low=(-99, -99, -1), high=(99, 99, 0), fixed=CLAMPED)
+    scene = scene_of(box((24, 16, 1), (-9, -1, -1)), world={"floor": False}).add_body("puck", box(size))
+    scene = scene.replace({"regions.slab": slab, "bodies.puck.velocity": tuple(0.7 * way)})
+    trace = scene.simulation().sample([0.05, 0.15], [f"body.puck.v{axis}" for axis in "xyz"])
+    slowing = -np.diff(list(trace.signals.values()))[:, 0] / 0.1
+    assert slowing == pytest.approx(SLIDING * G * way, abs=0.01 * SLIDING * G)
+
+
+def test_a_thick_block_rests_on_a_body_as_it_does_on_the_floor():
+    scene, way = on_slope("body", 0.9 * STATIC)
+    scene = scene.replace({"voxels": scene.voxels.merged(box((4, 4, 1), (0, 0, 1)))})
+    first, last = travel(scene, way, [0.5, 1])
+    assert abs(last - first) / 0.5 < 1e-6
+
+
 @pytest.mark.parametrize("surface", ["obstacle", "terrain"])
 def test_scenery_may_have_its_own_friction(surface):
     scene, way = on_slope(surface, 0.6)
@@ -76,9 +95,14 @@ def test_five_stacked_blocks_stand_for_a_minute():
     scene = scene_of(box((5, 4, 2)), edge=0.02)
     for number in range(1, 5):
         scene = scene.add_body(f"block{number}", box((5, 4, 2), (number % 2, 0, 2 * number)))
-    trace = scene.simulation().sample([5, 60], [f"body.block4.{name}" for name in ("x", "y", "z", "tilt")])
-    assert max(abs(np.diff(values)[0]) for values in trace.signals.values()) < 1e-4
-    assert -0.004 < trace["body.block4.z"][1] < 0
+    # Loaded at once, the stack sways for as long as its low viscosity lets it. Creep would move the mean.
+    simulation, names = scene.simulation(), [f"body.block4.{name}" for name in ("x", "y", "z", "tilt")]
+    early, late = (simulation.sample(start + np.linspace(0, 5, 251), names) for start in (5, 55))
+    for name in names:
+        means = [np.average(trace[name], weights=np.hanning(251)) for trace in (early, late)]
+        assert means[1] == pytest.approx(means[0], abs=1e-5)
+        assert late[name].std() < min(0.1 * early[name].std() + 1e-7, 1e-4)
+    assert -0.004 < late["body.block4.z"][-1] < 0
 
 
 @pytest.mark.parametrize("offset", [(0, 0), (1, 2)])
@@ -145,6 +169,35 @@ def test_a_drop_of_two_metres_gains_no_energy_and_passes_through_nothing(surface
 
 def test_one_voxel_does_not_pass_through_a_thin_sheet():
     assert simulate(dropped("sheet", 3e4, (1, 1, 1)), 1)["z"][-1] == pytest.approx(-2, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    "bar",
+    [
+        {"size": (0.001, 0.5, 0.05), "centre": (0.02, 0.02, -0.025)},
+        {"size": (0.001, 0.5, 0.05), "centre": (0.02, 0.02, -0.025), "rotation": (0, 0, 0.6)},
+        {
+            "shape": "cylinder",
+            "size": (0.002, 0.002, 0.5),
+            "centre": (0.02, 0, -0.001),
+            "rotation": (1.57, 0, 0),
+        },
+    ],
+)
+def test_a_thin_bar_does_not_slip_between_the_voxels(bar):
+    scene = scene_of(box((4, 4, 2), (0, 0, 5)), world={"floor": False, "obstacles": {"bar": bar}})
+    heights = scene.simulation().sample(np.linspace(0.09, 0.2, 56), "z")["z"] + 0.05
+    assert -0.004 < heights.min() < 0.001
+
+
+def test_an_undamped_impact_only_loses_energy():
+    """Velocities are half a step behind positions, so the sum ripples, by less for a shorter step."""
+    scene, fall = scene_of(box((3, 3, 3), (0, 0, 10)), 0.02, modulus=3e6, viscosity=0), 27 * 8e-3 * G * 0.2
+    for step_scale in (1, 0.1):
+        simulation = scene.replace({"solver.step_scale": step_scale}).simulation()
+        energy = sum(simulation.sample(np.linspace(0.2, 0.22, 100), ENERGIES).signals.values()) / fall
+        assert energy.max() < 0 and energy[-1] < -0.25
+        assert (energy - np.minimum.accumulate(energy)).max() < 0.2 * step_scale
 
 
 def test_an_impact_that_the_material_cannot_bear_says_so():

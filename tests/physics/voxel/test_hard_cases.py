@@ -69,8 +69,15 @@ def test_static_friction_holds_on_an_obstacle(block, share, slides):
     table = Obstacle(centre=(0, 0, -0.5), size=(9, 9, 1))
     world = World(floor=False, slope=math.atan(0.5 * share), obstacles={"table": table})
     moved = -simulate(block((6, 6, 2), world, static_friction=0.5, sliding_friction=0.3), 0.5)["x"][-1]
-    sliding = 0.125 * 9.81 * (math.sin(world.slope) - 0.3 * math.cos(world.slope))
-    assert moved == pytest.approx(sliding * slides, rel=0.05, abs=2e-4)
+    along, across = 9.81 * math.sin(world.slope), 9.81 * math.cos(world.slope)
+    expected = 0.0
+    if (
+        slides
+    ):  # Static friction acts over six gives. A give is its force on a column of two voxels, over E h.
+        gives, slow, fast = 6 * 0.5 * 2e-3 * across / (1e5 * 0.01), along - 0.5 * across, along - 0.3 * across
+        left = 0.5 - math.sqrt(2 * gives / slow)
+        expected = gives + math.sqrt(2 * gives * slow) * left + 0.5 * fast * left**2
+    assert moved == pytest.approx(expected, rel=0.005, abs=2e-4)
 
 
 def test_an_absurd_expansion_blows_up_cleanly(block):

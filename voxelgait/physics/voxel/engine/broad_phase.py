@@ -11,7 +11,7 @@ from voxelgait.physics.voxel.engine.data import Model, State, bonded_to, lanes_o
 from voxelgait.physics.voxel.engine.lanes import bits_of, largest, parts, trio, where, wide
 from voxelgait.physics.voxel.engine.processor import HALT
 from voxelgait.physics.voxel.engine.program import Team, stage
-from voxelgait.physics.voxel.engine.scenery import Ground, Obstacles, from_obstacle, highest_near
+from voxelgait.physics.voxel.engine.scenery import BOND_REACH, Ground, Obstacles, from_obstacle, highest_near
 from voxelgait.physics.voxel.engine.tables import load, mask_of, peek, poke, spread, store_where, width
 
 _MARGIN, _ROUNDING, _WORTH_KEEPING = 0.6, 0.02, 0.03
@@ -205,13 +205,14 @@ def _meet_voxels(model: Model, contacts: Contacts, world: int, first: int) -> No
 
 @inlined
 def _meet_obstacles(contacts: Contacts, scenery: Obstacles, world: int, first: int, origin: Vec) -> None:
-    sieve, spare = contacts.sieve, 0.5 * contacts.lists[world].margin
+    sieve = contacts.sieve
     low, high = (
         add(peek(sieve.boxes.low, first // CLUSTER), origin),
         add(peek(sieve.boxes.high, first // CLUSTER), origin),
     )
     for index in range(scenery.obstacles.shape[1]):
         obstacle = scenery.obstacles[world, index]
+        spare = 0.5 * contacts.lists[world].margin + obstacle.thin * BOND_REACH
         (x, y, z), bounds = vec(obstacle.centre), vec(obstacle.bounds)
         apart_x = max(low[0] - x, x - high[0]) - bounds[0]
         apart_y = max(low[1] - y, y - high[1]) - bounds[1]

@@ -4,7 +4,7 @@ from voxelgait.physics.jit import inlined, sealed
 from voxelgait.physics.records import Record
 from voxelgait.physics.spatial import put, vec
 from voxelgait.physics.voxel.engine.contacts import CLUSTER, MEMORY_KEPT, NEW_PAIRS, UP_TO_DATE, Contacts
-from voxelgait.physics.voxel.engine.data import Model, State
+from voxelgait.physics.voxel.engine.data import Model, State, bonded_to
 from voxelgait.physics.voxel.engine.lanes import wide
 from voxelgait.physics.voxel.engine.processor import HALT
 from voxelgait.physics.voxel.engine.program import Team, stage
@@ -46,11 +46,15 @@ def list_rows(
                 add_row(model, contacts, world, key, place, TERRAIN, 0, (place, -1, -1, -1, -1))
                 add_row(model, contacts, world, key + 1, place, TERRAIN, 1, (place, -1, -1, -1, -1))
             elif beyond >= 0:
-                add_row(model, contacts, world, key, place, TERRAIN - 1 - beyond, 0, (place, -1, -1, -1, -1))
-            elif not contacts.as_balls:  # each one's ball meets the other's box
-                second = wide(surface[other])
-                add_row(model, contacts, world, key, place, second, 0, (place, second, -1, -1, -1))
-                add_row(model, contacts, world, key + 1, second, place, 0, (second, place, -1, -1, -1))
+                obstacle = TERRAIN - 1 - beyond
+                add_row(model, contacts, world, key, place, obstacle, 0, (place, -1, -1, -1, -1))
+                if scenery is not None and scenery.obstacles[world, beyond].thin:
+                    _add_bonds(model, state, contacts, world, key, place, obstacle)
+            elif not contacts.as_balls:
+                ball, box = place, wide(surface[other])
+                if _as_box(model, state, ball, world) > _as_box(model, state, box, world):
+                    ball, box, key = box, ball, key + 1
+                add_row(model, contacts, world, key, ball, box, 0, (ball, box, -1, -1, -1))
         if lists.rows > contacts.rows.shape[1]:
             team.gate[HALT] = 1
         else:
@@ -58,7 +62,32 @@ def list_rows(
             _recall(contacts, world)
             lists.progress = UP_TO_DATE
             for thread in range(team.threads):
-                contacts.soonest[world, thread] = -1.0
+                contacts.watches[world, thread].alarm = -1.0
+
+
+@inlined
+def _add_bonds(
+    model: Model, state: State, contacts: Contacts, world: int, key: int, place: int, obstacle: int
+) -> None:
+    """A row for each bond that leads on along the surface. Its part is the bond's face."""
+    for face in range(1, 6, 2):
+        far = bonded_to(model, state, place, face, world)
+        if far >= 0 and contacts.sieve.numbers[far] >= 0:
+            add_row(model, contacts, world, key + face, place, obstacle, face, (place, far, -1, -1, -1))
+
+
+@sealed
+def _as_box(model: Model, state: State, place: int, world: int) -> tuple[int, float, float, int]:
+    """Of two voxels, the one with more of this touches as a box, and the other as a ball.
+
+    That is the flatter one, so a corner glides over a face. Next it is the firmer, whose face stays true.
+    """
+    entry, flat = place * model.worlds + world, 0
+    for face in range(0, 6, 2):
+        behind = bonded_to(model, state, place, face, world)
+        flat += min(behind, bonded_to(model, state, place, face + 1, world)) >= 0
+    held = float(sum(peek(model.held.turn, entry))) if model.holds else 0.0
+    return flat, held, float(peek(model.nodes.stiffness, entry)), wide(model.bodies[place])
 
 
 @sealed
@@ -82,6 +111,7 @@ def add_row(
         row = contacts.rows[world, lists.rows]
         row.key, row.place, row.other, row.part, row.count = key, place, other, part, count
         row.wake_at = -1.0
+        put(row.arm, (0.0, 0.0, 0.0))
         forget(row)
         for index in range(count):
             row.partners[index] = nodes[index]
@@ -126,10 +156,13 @@ def _find_partners(model: Model, contacts: Contacts, world: int) -> None:
     for index in range(contacts.lists[world].rows):
         row = contacts.rows[world, index]
         for own in range(row.count):
-            place = int(row.partners[own])
+            place = wide(row.partners[own])
             if not numbers[place]:
                 partner = partners[count]
-                partner.entry, partner.step, partner.island = place * model.worlds + world, -1, count
+                partner.place, partner.entry = place, place * model.worlds + world
+                partner.step, partner.island, partner.lone = -1, count, True
+                for face in range(6):
+                    partner.lone &= model.neighbours[place, face] < 0
                 count += 1
                 numbers[place] = count
             row.partners[own] = numbers[place] - 1
@@ -137,12 +170,12 @@ def _find_partners(model: Model, contacts: Contacts, world: int) -> None:
     for index in range(contacts.lists[world].rows):
         contacts.rows[world, index].island = _island(partners, contacts.rows[world, index].partners[0])
     for index in range(count):
-        numbers[partners[index].entry // model.worlds] = 0
+        numbers[partners[index].place] = 0
 
 
 @inlined
 def _island(partners: Record, number: int) -> int:
-    number = int(number)
+    number = wide(number)
     while partners[number].island != number:
         partners[number].island = partners[partners[number].island].island
         number = partners[number].island

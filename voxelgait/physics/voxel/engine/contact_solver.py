@@ -2,6 +2,7 @@
 
 It comes after all other loads, sees the velocities that they would give, and adds its impulses as loads.
 Within one step only contacts couple the nodes, so the chains are short and a few sweeps are enough.
+A row is visited again only if one of its nodes has been disturbed, so a steady contact costs one visit.
 """
 
 import math
@@ -25,43 +26,46 @@ from voxelgait.physics.voxel.engine.program import Team, stage
 from voxelgait.physics.voxel.engine.tables import nudge, peek, poke
 
 _SWEEPS = 4
+_SETTLED = 1e-3  # a row whose impulse changes by a smaller part of itself disturbs no other
 _FASTEST_MEETING = 0.5  # voxels in a step. Faster surfaces can miss each other.
-_ARMED = 2  # only the rows between two voxels' centres turn them
+_ROUNDING = 1e-5  # voxels of overlap, which are left alone
+_ARMED = 2  # only a row of two partners has an arm, which turns the second
 
 
 @stage
 def solve_contacts(team: Team, model: Model, state: State, contacts: Contacts) -> None:
+    """Until the end, a row's `force` holds an impulse."""
     active = contacts.active[team.thread]
     for world in range(model.worlds):
         clock, rows, partners = state.clocks[world], contacts.rows[world], contacts.partners[world]
-        kick, count = 0.5 * (clock.pace + clock.last_pace), 0
-        touching = False
-        for thread in range(team.threads):
-            touching |= contacts.soonest[world, thread] < 0
-        for index in range(contacts.lists[world].rows if clock.running and touching else 0):
-            row = rows[index]
-            if row.active and (team.threads == 1 or row.island % team.threads == team.thread):
-                active[count] = index
-                count += 1
-                for own in range(row.count):
-                    if partners[row.partners[own]].step != clock.steps:
-                        _predict(model, state, partners[row.partners[own]], world, kick)
-                _weigh(row, partners)
-                if row.count > 1 and norm(_velocity(row, partners)) * clock.pace > _FASTEST_MEETING:
-                    report(team, team.reports.fault, world, TOO_FAST)
-        # The first sweep only repeats the last step's impulses. Until the end, `force` holds an impulse.
-        for sweep in range(_SWEEPS + 1):
+        pace, kick, count = clock.pace, 0.5 * (clock.pace + clock.last_pace), 0
+        for watch in contacts.watches[world, : team.threads if clock.running else 0]:
+            for index in contacts.awake[world, watch.first : watch.first + watch.count]:
+                row = rows[index]
+                if row.active and (team.threads == 1 or row.island % team.threads == team.thread):
+                    active[count] = index
+                    count += 1
+                    for own in range(row.count):
+                        if partners[row.partners[own]].step != clock.steps:
+                            _predict(model, state, partners[row.partners[own]], world, kick)
+                    _prepare(state, row, partners, kick)
+                    meeting = scale(_velocity(row, partners), pace)
+                    if row.other >= 0 and dot(meeting, meeting) > _FASTEST_MEETING**2:
+                        report(team, team.reports.fault, world, TOO_FAST)
+        for index in active[:count]:
+            _apply(rows[index], partners, vec(rows[index].force))
+        for sweep in range(_SWEEPS):
+            disturbed = False
             for index in range(count):
-                row = rows[active[index]]
-                impulse = _better_impulse(row, partners, clock.pace) if sweep else scale(vec(row.force), kick)
-                _apply(row, partners, sub(impulse, vec(row.force)) if sweep else impulse)
-                put(row.force, impulse)
-        for index in range(count):
-            row = rows[active[index]]
-            _note_slip(row, partners, clock.pace)
+                disturbed |= _visit(rows[active[index]], partners, pace, sweep * count + index + 1)
+            if not disturbed:
+                break
+        for index in active[:count]:
+            row = rows[index]
+            _note_slip(state, row, partners, pace)
             put(row.force, scale(vec(row.force), 1 / kick))
             _load_nodes(state, row, partners)
-            if row.gap < 0:
+            if row.gap < -_ROUNDING:
                 report(team, team.reports.swelling, world, _lift(state, row, partners))
 
 
@@ -69,32 +73,27 @@ def solve_contacts(team: Team, model: Model, state: State, contacts: Contacts) -
 def _predict(model: Model, state: State, partner: Record, world: int, kick: float) -> None:
     """What integrate() would do to a node without the rows."""
     entry, clock, nodes, constants = partner.entry, state.clocks[world], state.nodes, model.nodes
-    place, give = entry // model.worlds, peek(constants.inverse_mass, entry)
-    before = peek(nodes.velocity, entry)
+    give, before = peek(constants.inverse_mass, entry), peek(nodes.velocity, entry)
     gain = scale(peek(model.settings.gravity, world), peek(constants.weight, entry))
     gain = along(along(gain, peek(state.loads.force, entry), give), before, -peek(constants.drag, entry))
     put(partner.free, along(before, gain, kick))
     put(partner.spin, along(peek(nodes.spin, entry), peek(state.loads.moment, entry), 6 * give * kick))
     put(partner.lift, (0.0, 0.0, 0.0))
-    lone = True  # as on the floor, nothing rolls on the strength of one voxel
-    for face in range(6):
-        lone &= model.neighbours[place, face] < 0
     for axis in range(3):
-        partner.give[axis] = give
-        partner.turn[axis] = 0.0 if lone else 6 * give
+        partner.give[axis], partner.turn[axis] = give, 6 * give
         if model.holds and peek(model.held.shift[axis], entry):
             target = peek(state.holds.target[axis], entry) - clock.origin[axis]
             partner.free[axis] = (target - peek(nodes.shift[axis], entry)) / clock.pace
             partner.give[axis] = 0.0
-        if lone or (model.holds and peek(model.held.turn[axis], entry)):
+        if partner.lone or (model.holds and peek(model.held.turn[axis], entry)):
             partner.spin[axis] = partner.turn[axis] = 0.0
-    partner.step, partner.closing = clock.steps, math.inf
+    partner.step, partner.disturbed, partner.closing = clock.steps, 0, math.inf
     put(partner.velocity, vec(partner.free))
     if model.floor == RIGID_FLOOR and partner.give[2]:
         radius = 0.5 * peek(nodes.size[2], entry)
         if model.directional:
             radius = radius_along(
-                axes_at(model, state, place, world), peek(nodes.size, entry), (0.0, 0.0, 1.0)
+                axes_at(model, state, partner.place, world), peek(nodes.size, entry), (0.0, 0.0, 1.0)
             )
         gap = peek(constants.height, entry) + clock.origin[2] + peek(nodes.shift[2], entry) - radius
         if gap < lookahead(clock):
@@ -115,21 +114,25 @@ def _settle(partner: Record) -> None:
 
 
 @inlined
-def _weigh(row: Record, partners: Array) -> None:
-    """The velocity for a unit impulse along the normal, and a bound on that across it."""
+def _prepare(state: State, row: Record, partners: Array, kick: float) -> None:
+    """Its masses, of which that across the normal is a bound, and the last step's impulse."""
     normal = vec(row.normal)
-    row.normal_give = row.tangent_give = 1e-9  # a row whose nodes are held along it must stay finite
+    normal_give = tangent_give = 1e-9  # a row whose nodes are held along it must stay finite
     for own in range(row.count):
         partner, share = partners[row.partners[own]], row.weights[own] ** 2
-        row.normal_give += share * dot(times(normal, normal), vec(partner.give))
-        row.tangent_give += share * max(vec(partner.give))
-        if row.count == _ARMED:
-            arm = vec(row.arms[own])
-            lever = cross(arm, normal)
-            row.normal_give += dot(times(lever, lever), vec(partner.turn))
-            row.tangent_give += dot(arm, arm) * max(vec(partner.turn))
+        normal_give += share * dot(times(normal, normal), vec(partner.give))
+        tangent_give += share * max(vec(partner.give))
+    if row.count == _ARMED:
+        arm, turn = vec(row.arm), vec(partners[row.partners[1]].turn)
+        lever = cross(arm, normal)
+        normal_give += dot(times(lever, lever), turn)
+        tangent_give += dot(arm, arm) * max(turn)
     # If the holds take nearly all of an impulse, the row would need a huge one to do anything.
-    row.normal_give = max(row.normal_give, 0.01 * row.tangent_give)
+    row.normal_mass, row.tangent_mass = 1 / max(normal_give, 0.01 * tangent_give), 1 / tangent_give
+    if not dot(vec(row.force), normal):  # a voxel that slides onto a new face goes on sliding
+        row.slip = peek(state.nodes.slip, partners[row.partners[0]].entry)
+    put(row.force, scale(vec(row.force), kick))
+    row.solved = 0
 
 
 @inlined
@@ -137,20 +140,37 @@ def _velocity(row: Record, partners: Array) -> Vec:
     """Of the first surface over the second."""
     total = 0.0, 0.0, 0.0
     for own in range(row.count):
-        partner = partners[row.partners[own]]
-        velocity = vec(partner.velocity)
-        if row.count == _ARMED:
-            velocity = add(velocity, cross(vec(partner.spin), vec(row.arms[own])))
-        total = along(total, velocity, row.weights[own])
+        total = along(total, vec(partners[row.partners[own]].velocity), row.weights[own])
+    if row.count == _ARMED:
+        total = sub(total, cross(vec(partners[row.partners[1]].spin), vec(row.arm)))
     return total
+
+
+@inlined
+def _visit(row: Record, partners: Array, pace: float, visit: int) -> bool:
+    """Improve its impulse if there is cause to. Returns whether that disturbs its nodes."""
+    stale = False
+    for own in range(row.count):
+        stale |= partners[row.partners[own]].disturbed >= row.solved
+    if not stale:
+        return False
+    impulse = _better_impulse(row, partners, pace)
+    change = sub(impulse, vec(row.force))
+    _apply(row, partners, change)
+    put(row.force, impulse)
+    row.solved = visit
+    disturbs = dot(change, change) > _SETTLED**2 * dot(impulse, impulse)
+    for own in range(row.count if disturbs else 0):
+        partners[row.partners[own]].disturbed = visit
+    return disturbs
 
 
 @inlined
 def _better_impulse(row: Record, partners: Array, pace: float) -> Vec:
     normal, impulse, velocity = vec(row.normal), vec(row.force), _velocity(row, partners)
     pushed, parting = dot(impulse, normal), dot(velocity, normal)
-    push = max(pushed - (parting + max(row.gap, 0.0) / pace) / row.normal_give, 0.0)
-    grip = along(along(impulse, normal, -pushed), along(velocity, normal, -parting), -1 / row.tangent_give)
+    push = max(pushed - (parting + max(row.gap, 0.0) / pace) * row.normal_mass, 0.0)
+    grip = along(along(impulse, normal, -pushed), along(velocity, normal, -parting), -row.tangent_mass)
     limit = friction_limit(push, row.static, row.sliding, row.slip, row.stiffness * pace)
     if dot(grip, grip) > limit * limit:
         grip = scale(grip, limit / norm(grip))
@@ -162,24 +182,30 @@ def _apply(row: Record, partners: Array, impulse: Vec) -> None:
     for own in range(row.count):
         partner, share = partners[row.partners[own]], scale(impulse, row.weights[own])
         put(partner.free, add(vec(partner.free), times(share, vec(partner.give))))
-        if row.count == _ARMED:
-            put(
-                partner.spin,
-                add(vec(partner.spin), times(cross(vec(row.arms[own]), share), vec(partner.turn))),
-            )
         _settle(partner)
+    if row.count == _ARMED:
+        box = partners[row.partners[1]]
+        put(box.spin, add(vec(box.spin), times(cross(impulse, vec(row.arm)), vec(box.turn))))
 
 
 @inlined
-def _note_slip(row: Record, partners: Array, pace: float) -> None:
-    normal, impulse, velocity = vec(row.normal), vec(row.force), _velocity(row, partners)
+def _note_slip(state: State, row: Record, partners: Array, pace: float) -> None:
+    """The first node keeps a copy for the rows to come, unless the floor needs it."""
+    normal, impulse, first = vec(row.normal), vec(row.force), partners[row.partners[0]]
     push = dot(impulse, normal)
-    if push > 0:
-        limit = friction_limit(push, row.static, row.sliding, row.slip, row.stiffness * pace)
-        slides = norm(along(impulse, normal, -push)) > 0.999 * limit
-        speed = norm(along(velocity, normal, -dot(velocity, normal))) if slides else 0.0
-        brisk = (row.static * push / pace) ** 2 * row.tangent_give / row.stiffness
+    if push <= 0:
+        return
+    limit = friction_limit(push, row.static, row.sliding, row.slip, row.stiffness * pace)
+    grip = along(impulse, normal, -push)
+    if dot(grip, grip) > (0.999 * limit) ** 2:
+        velocity = _velocity(row, partners)
+        speed = norm(along(velocity, normal, -dot(velocity, normal)))
+        brisk = (row.static * push / pace) ** 2 / (row.tangent_mass * row.stiffness)
         row.slip, row.speed = slipped(row.slip, speed, row.speed**2, brisk, pace), speed
+    else:
+        row.slip = row.speed = 0.0
+    if first.closing == math.inf:
+        poke(state.nodes.slip, first.entry, row.slip)
 
 
 @inlined
@@ -188,9 +214,9 @@ def _load_nodes(state: State, row: Record, partners: Array) -> None:
     for own in range(row.count if touches else 0):
         partner, share = partners[row.partners[own]], scale(vec(row.force), row.weights[own])
         nudge(state.loads.force, partner.entry, share)
-        if row.count == _ARMED and max(vec(partner.turn)):
-            nudge(state.loads.moment, partner.entry, cross(vec(row.arms[own]), share))
         poke(state.nodes.touch, partner.entry, 1.0)
+    if row.count == _ARMED and max(vec(partners[row.partners[1]].turn)):
+        nudge(state.loads.moment, partners[row.partners[1]].entry, cross(vec(row.force), vec(row.arm)))
 
 
 @inlined
@@ -205,7 +231,7 @@ def _lift(state: State, row: Record, partners: Array) -> float:
     furthest = 0.0
     for own in range(row.count if wanted > 0 else 0):
         partner = partners[row.partners[own]]
-        move = scale(times(normal, vec(partner.give)), row.weights[own] * wanted / row.normal_give)
+        move = scale(times(normal, vec(partner.give)), row.weights[own] * wanted * row.normal_mass)
         nudge(state.nodes.shift, partner.entry, move)
         put(partner.lift, add(vec(partner.lift), move))
         furthest = max(furthest, norm(vec(partner.lift)))

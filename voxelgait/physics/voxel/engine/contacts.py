@@ -22,22 +22,26 @@ UP_TO_DATE, NEW_PAIRS, MEMORY_KEPT = range(3)
 # `due_at` is the odometer's reading when the pairs must be found again. Two voxels of size 1 can touch from
 # `reach` between their centres. `tears` counts those that the kin have been found for.
 LISTS = record("due_at margin reach", whole="pairs rows remembered progress tears")
-# `force` acts on the first partner, and each partner takes its weight of it at its arm.
-# `wake_at` is the reading of the clock's sweep before which it cannot touch.
+# Each partner takes its weight of the `force`, and a voxel that touches as a box takes it at an `arm`.
+# `wake_at` is the reading of the clock's sweep before which the row cannot touch. The masses are those that
+# an impulse meets along the normal and across it. `solved` is the solver's last visit.
 _NUMBERS = record(
-    "gap static sliding stiffness slip speed normal_give tangent_give wake_at",
-    whole="active key place other part count island",
+    "gap static sliding stiffness slip speed normal_mass tangent_mass wake_at",
+    whole="active key place other part count island solved",
     force=3,
     normal=3,
+    arm=3,
     weights=MOST_PARTNERS,
 )
-ROW = np.dtype([*_NUMBERS.descr, ("arms", "f8", (2, 3)), ("partners", "i8", MOST_PARTNERS)])
+ROW = np.dtype([*_NUMBERS.descr, ("partners", "u4", MOST_PARTNERS)], align=True)
 MEMORY = record("slip speed", whole="key", force=3)
 # A node that some row acts on. `give` and `turn` are its inverse mass and inertia, and 0 where it is held.
 # `free` is the velocity that it would have with no floor, which it reaches at the speed `closing`.
+# `disturbed` is the solver's last visit to a row that changed it by much. A `lone` voxel has no bonds, and
+# contacts do not turn it: as on the floor, nothing rolls on the strength of one voxel.
 PARTNER = record(
     "closing stiffness",
-    whole="entry step island",
+    whole="place entry step island disturbed lone",
     velocity=3,
     free=3,
     spin=3,
@@ -46,6 +50,9 @@ PARTNER = record(
     turn=3,
     friction=3,
 )
+# Of one thread's share of a world's rows. It lists `count` of them as awake, from `first` on. The others
+# sleep until the clock's sweep reaches `alarm`.
+WATCH = record("alarm", whole="first count")
 ANCHORS = Layout(shift=3, size=TRIO)  # as they were when the pairs were found
 BALLS = Layout(centre=3, radius=1)
 BOXES = Layout(low=3, high=3)
@@ -75,7 +82,8 @@ class Contacts(Struct):
     rows: Array  # (worlds, room) ROW
     memory: Array  # (worlds, room) MEMORY: of the last rows, while new ones are made
     partners: Array  # (worlds, room) PARTNER
-    soonest: Array  # (worlds, threads) the first `wake_at` among the rows that each has measured
+    watches: Array  # (worlds, threads) WATCH
+    awake: Array  # (worlds, room) the numbers of the rows that touch or soon may
     active: Array  # (threads, room) scratch
 
 

@@ -10,7 +10,7 @@ from voxelgait.physics.voxel.engine.lanes import Triple, Value, sqrt, where
 # Static friction lasts until a contact has slipped this many times its own elastic give under that friction.
 # A slow slip that is dying away does not count. Otherwise a load that is still spreading through the body
 # would unzip the whole contact.
-_GIVES_BEFORE_SLIDING = 5.8
+_GIVES_BEFORE_SLIDING = 6.0
 RESTING_GAP = 1e-3  # voxels; what is nearer counts as touching
 FASTEST_LIFT = 0.01  # voxels in a step, at which an overlap is undone. It moves a node but gives it no speed.
 

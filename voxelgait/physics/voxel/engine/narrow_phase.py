@@ -1,27 +1,34 @@
 """The gap, the normal and the friction of each row.
 
-A voxel touches as a ball: against scenery, and against the exposed faces of other voxels' boxes. A box
-answers only for its own stretch of the surface, so a flat face of many voxels is smooth.
+A voxel touches as a ball: against scenery, and against the exposed faces of another voxel's box. A box
+answers only for its own stretch of the surface, so a flat face of many voxels is smooth. As on the floor,
+friction acts at the ball's centre. Against a thin obstacle, a bond touches as the ball swept along it.
 """
 
 import math
 
 from voxelgait.physics.jit import inlined
 from voxelgait.physics.records import Record
-from voxelgait.physics.spatial import Vec, add, along, dot, norm, put, scale, sub, to_local, to_world, vec
+from voxelgait.physics.spatial import Vec, add, dot, norm, put, scale, sub, to_local, to_world, vec
 from voxelgait.physics.voxel.engine.contact_rows import TERRAIN, forget
 from voxelgait.physics.voxel.engine.contacts import Contacts, lookahead
 from voxelgait.physics.voxel.engine.data import Model, State, axes_at, bonded_to, position_of
 from voxelgait.physics.voxel.engine.friction import radius_along
 from voxelgait.physics.voxel.engine.lanes import wide
 from voxelgait.physics.voxel.engine.program import Team, stage
-from voxelgait.physics.voxel.engine.scenery import NOTHING_NEAR, Ground, Obstacles, from_ground, from_obstacle
+from voxelgait.physics.voxel.engine.scenery import (
+    BOND_REACH,
+    NOTHING_NEAR,
+    Ground,
+    Obstacles,
+    from_ground,
+    from_obstacle,
+    under_bond,
+)
 from voxelgait.physics.voxel.engine.tables import mask_of, nudge, peek, poke, store_where, width
 
 _OVERLAP = 0.05  # voxels by which a box reaches into its neighbour's stretch, so that a bend opens no crack
-_WOKEN_EARLY = (
-    0.2  # rows that are nearly due are measured with those that are, so that most steps measure none
-)
+_WOKEN_EARLY = 0.2  # voxels. Rows that are nearly due wake with those that are, so that few steps wake any.
 _GROUND_SEEN = 0.1  # voxels beyond what can be reached
 
 
@@ -41,26 +48,28 @@ def measure_rows(
     ground: Ground | None,
 ) -> None:
     for world in range(model.worlds):
-        clock, count = state.clocks[world], contacts.lists[world].rows
-        ahead = lookahead(clock)
-        if not clock.running or clock.sweep + ahead < contacts.soonest[world, team.thread]:
+        clock, watch, awake = state.clocks[world], contacts.watches[world, team.thread], contacts.awake[world]
+        if not clock.running:
             continue
-        soonest = math.inf
-        for index in range(count * team.thread // team.threads, count * (team.thread + 1) // team.threads):
+        ahead = lookahead(clock)
+        if clock.sweep + ahead >= watch.alarm:
+            _wake(team, contacts, world, clock.sweep + ahead + _WOKEN_EARLY)
+        for index in awake[watch.first : watch.first + watch.count]:
             row = contacts.rows[world, index]
-            if row.other == TERRAIN and row.part:  # the row before it measures both
-                continue
-            if clock.sweep + ahead + _WOKEN_EARLY < row.wake_at:
-                soonest = min(soonest, row.wake_at)
-                continue
+            if clock.sweep + ahead < row.wake_at or (row.other == TERRAIN and row.part):
+                continue  # the first of the ground's two rows measures both
             centre = position_of(model, state, row.place, world)
             clear = 0.0  # how far it must move before it can touch
             if row.other >= 0:
                 clear = _against_box(model, state, row, world, centre, contacts.lists[world].reach, ahead)
             if scenery is not None and row.other < TERRAIN:
                 obstacle = scenery.obstacles[world, TERRAIN - 1 - row.other]
-                distance, normal = from_obstacle(obstacle, add(centre, vec(clock.origin)))
-                clear = _against_scenery(model, state, row, world, distance, normal, obstacle.friction, ahead)
+                if row.part:
+                    clear = _bond_against(model, state, contacts, row, world, obstacle, centre, ahead)
+                else:
+                    distance, normal = from_obstacle(obstacle, add(centre, vec(clock.origin)))
+                    friction = obstacle.friction
+                    clear = _against_scenery(model, state, row, world, distance, normal, friction, ahead)
             if ground is not None and row.other == TERRAIN:
                 reach = (
                     0.5 * max(peek(state.nodes.size, row.place * model.worlds + world)) + ahead + _GROUND_SEEN
@@ -75,8 +84,22 @@ def measure_rows(
                     ahead + _GROUND_SEEN,
                 )
             row.wake_at = clock.sweep + clear
-            soonest = min(soonest, -1.0 if row.active else row.wake_at)
-        contacts.soonest[world, team.thread] = soonest
+            if clear > ahead + _WOKEN_EARLY:  # it can go back to sleep
+                watch.alarm = -1.0
+
+
+@inlined
+def _wake(team: Team, contacts: Contacts, world: int, due: float) -> None:
+    """List this thread's rows that may touch before the sweep reads `due`, and let the others sleep."""
+    watch, count = contacts.watches[world, team.thread], contacts.lists[world].rows
+    watch.alarm, watch.first, watch.count = math.inf, count * team.thread // team.threads, 0
+    for index in range(watch.first, count * (team.thread + 1) // team.threads):
+        row = contacts.rows[world, index]
+        if row.wake_at <= due:
+            contacts.awake[world, watch.first + watch.count] = index
+            watch.count += 1
+        else:
+            watch.alarm = min(watch.alarm, row.wake_at)
 
 
 @inlined
@@ -112,7 +135,6 @@ def _against_scenery(
     friction: float,
     ahead: float,
 ) -> float:
-    """As on the floor, friction acts at the voxel's centre."""
     gap = distance - _radius(model, state, row.place, world, normal)
     if gap >= ahead:
         forget(row)
@@ -120,6 +142,30 @@ def _against_scenery(
     activate(model, row, world, gap, normal)
     if not math.isnan(friction):
         row.static = row.sliding = friction
+    return 0.0
+
+
+@inlined
+def _bond_against(
+    model: Model,
+    state: State,
+    contacts: Contacts,
+    row: Record,
+    world: int,
+    obstacle: Record,
+    centre: Vec,
+    ahead: float,
+) -> float:
+    """The bond's two voxels share the load as the ends of a beam do."""
+    start = add(centre, vec(state.clocks[world].origin))
+    beyond = from_obstacle(obstacle, start)[0] - BOND_REACH
+    if beyond > 0:
+        forget(row)
+        return beyond
+    bond = sub(position_of(model, state, contacts.partners[world, row.partners[1]].place, world), centre)
+    share, distance, normal = under_bond(obstacle, start, bond)
+    _against_scenery(model, state, row, world, distance, normal, obstacle.friction, ahead)
+    row.weights[0], row.weights[1] = 1 - share, share
     return 0.0
 
 
@@ -160,8 +206,7 @@ def _against_box(
         return distance - largest
     activate(model, row, world, distance - radius, normal)
     row.weights[1] = -1.0
-    put(row.arms[0], scale(normal, -radius))
-    put(row.arms[1], along(offset, normal, -radius))
+    put(row.arm, offset)
     row.static = min(row.static, peek(model.nodes.static_friction, entry))
     row.sliding = min(row.sliding, peek(model.nodes.sliding_friction, entry))
     return 0.0

@@ -25,8 +25,12 @@ from voxelgait.physics.voxel.engine.structs import Struct
 SHAPES = ("box", "sphere", "cylinder")
 BOX, SPHERE, CYLINDER = range(3)
 # `bounds` is half the box around it in the world. `friction` is NaN if the voxel's own counts.
-OBSTACLE = record("friction", whole="shape", centre=3, half=3, bounds=3, x=3, y=3, z=3)
+OBSTACLE = record("friction", whole="shape thin", centre=3, half=3, bounds=3, x=3, y=3, z=3)
 NOTHING_NEAR = 1e9
+# An obstacle that is thinner than this could slip between the voxels' balls, so it meets their bonds too,
+# from up to this far from their centres. Both are in voxels.
+THIN = BOND_REACH = 2.0
+_HALVINGS = 16
 _ON_EDGE = 1e-6  # voxels
 _SAME_WALL = 0.999  # the cosine between two normals
 
@@ -68,6 +72,23 @@ def from_obstacle(obstacle: Record, point: Vec) -> tuple[float, Vec]:
         way = 1.0 * (out[0] == deepest), 1.0 * (out[1] == deepest), 1.0 * (out[2] == deepest)
     normal = along((0.0, math.copysign(way[1], y), math.copysign(way[2], z)), first, way[0])
     return norm(way) if deepest > 0 else deepest, to_world(obstacle_axes(obstacle), unit(normal))
+
+
+@sealed
+def under_bond(obstacle: Record, start: Vec, bond: Vec) -> tuple[float, float, Vec]:
+    """The share of the way along a bond that is nearest to an obstacle, its distance, and the normal.
+
+    The distance is NOTHING_NEAR if an end is nearest. Obstacles are convex, so its slope changes sign once.
+    """
+    falling = dot(from_obstacle(obstacle, start)[1], bond) < -_ON_EDGE
+    if not falling or dot(from_obstacle(obstacle, add(start, bond))[1], bond) < _ON_EDGE:
+        return 0.0, NOTHING_NEAR, bond
+    share, stride = 0.5, 0.25
+    for _ in range(_HALVINGS):
+        share -= math.copysign(stride, dot(from_obstacle(obstacle, along(start, bond, share))[1], bond))
+        stride *= 0.5
+    distance, normal = from_obstacle(obstacle, along(start, bond, share))
+    return share, distance if distance > 0 else NOTHING_NEAR, normal
 
 
 @inlined

@@ -105,6 +105,7 @@ def _load_contacts(parts: Parts, world: int, remembered: Array, factor: float) -
         return
     fill(contacts.lists[world], due_at=-1, pairs=0, rows=0, tears=-1, remembered=len(remembered))
     contacts.lists[world]["progress"] = MEMORY_KEPT if len(remembered) else UP_TO_DATE
+    fill(contacts.watches[world], alarm=-1)
     make_room(contacts, len(remembered))
     contacts.memory[world, : len(remembered)] = remembered
     contacts.memory["force"][world] *= factor

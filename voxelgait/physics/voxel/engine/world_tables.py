@@ -15,7 +15,7 @@ from voxelgait.physics.voxel.engine.data import FAR_ABOVE
 from voxelgait.physics.voxel.engine.fluid import Fluid, Skin
 from voxelgait.physics.voxel.engine.quirks import Rim
 from voxelgait.physics.voxel.engine.regions import Regions
-from voxelgait.physics.voxel.engine.scenery import OBSTACLE, SHAPES, Ground, Obstacles
+from voxelgait.physics.voxel.engine.scenery import OBSTACLE, SHAPES, THIN, Ground, Obstacles
 from voxelgait.physics.voxel.engine.tables import Table
 from voxelgait.physics.voxel.engine.topology import Topology
 from voxelgait.physics.voxel.surface import CORNERS
@@ -135,6 +135,7 @@ def build_obstacles(blueprints: Sequence[Blueprint]) -> Obstacles | None:
             shape=[SHAPES.index(obstacle.shape) for obstacle in obstacles],
             centre=np.array([obstacle.centre for obstacle in obstacles]) / blueprint.edge,
             half=half,
+            thin=half.min(1) < THIN / 2,
             bounds=np.einsum("nij,nj->ni", np.abs(axes), half),
             **dict(zip("xyz", axes.transpose(2, 0, 1), strict=True)),
         )
@@ -186,8 +187,9 @@ def build_contacts(blueprints: Sequence[Blueprint], topology: Topology, threads:
         rows=np.zeros((worlds, 0), contacts.ROW),
         memory=np.zeros((worlds, 0), contacts.MEMORY),
         partners=np.zeros((worlds, 0), contacts.PARTNER),
-        soonest=np.zeros((worlds, threads)),
-        active=np.zeros((threads, 0), np.int32),
+        watches=np.zeros((worlds, threads), contacts.WATCH),
+        awake=np.zeros((worlds, 0), np.uint32),
+        active=np.zeros((threads, 0), np.uint32),
     )
 
 
@@ -199,7 +201,7 @@ def make_room(own: Contacts, rows: int = 0) -> None:
         room = rows + rows // 2
         own.rows, own.memory = _widened(own.rows, room), _widened(own.memory, room)
         own.partners = _widened(own.partners, min(contacts.MOST_PARTNERS * room, len(own.sieve.numbers)))
-        own.active = _widened(own.active, room)
+        own.awake, own.active = _widened(own.awake, room), _widened(own.active, room)
 
 
 def _widened(lists: Array, room: int) -> Array:

@@ -6,7 +6,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
-from typing import ClassVar, Generic, TypeVar
+from typing import ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -43,6 +43,14 @@ class Action:
 
     name: str
     pick_id: int | None = None
+
+
+class Event(NamedTuple):
+    """Something that happened in a run, which no signal shows."""
+
+    time: float
+    text: str
+    warns: bool = False  # the results after it deserve less trust
 
 
 Input = Level | Pull | Action
@@ -85,6 +93,10 @@ class Simulation(ABC, Generic[S]):
     def part(self, pick_id: int) -> Part | None:
         """What a pick id stands for now, which differs from the scene's answer once a body has grown."""
         return self.scene.part(pick_id)
+
+    def events(self) -> list[Event]:
+        """Those so far, in order."""
+        return []
 
     def actions(self) -> tuple[str, ...]:
         """The actions that need no part."""

@@ -13,6 +13,7 @@ from voxelgait.optimize.calibration.comparison import Errors
 from voxelgait.physics.frame import Array
 from voxelgait.physics.model import Vector
 from voxelgait.physics.voxel.materials import Material
+from voxelgait.physics.voxel.rubber import YEOH_STRAIN, yeoh_terms
 from voxelgait.physics.voxel.scene import VoxelScene
 from voxelgait.physics.voxel.voxels import Voxels
 from voxelgait.physics.voxel.world import Freedoms, Region, World
@@ -25,7 +26,6 @@ FEWEST_POINTS = 5
 STRAIN_RANGES = (0.0, 0.25, 0.5, 1.0, 2.0, 5.0, MOST_STRAIN)  # errors are given between these
 NOISY_STRAIN = 0.1  # below it, slack and the load cell's noise are a large part of the stress
 FIRST_KNOT, KNOT_RATIO = 0.25, 1.3  # the curve's stiffness may change at this strain, and at these steps
-YEOH_STRAIN = 3.0  # three constants cannot follow a silicone both here and up to its failure
 TORN = 0.8  # of the highest stress; a specimen that bears less, further on, has torn or yielded
 
 
@@ -140,6 +140,8 @@ def fit_material(
         "modulus": float(f"{curve[0][1] / curve[0][0]:.5g}"),
         "plastic": False,
         "rigid": False,
+        "yeoh": None,  # a solid's constants then follow from the new curve
+        "tested_strain": None,
     }
     fitted = Material(**((material or Material()).model_dump() | changes))
     simulated = tensile_test(fitted, float(measured.strain[-1]), progress=progress)
@@ -148,7 +150,7 @@ def fit_material(
     working = _for_yeoh(measured)
     return MaterialFit(
         fitted,
-        tuple(_least_relative_error(_yeoh_terms(working.strain), working).tolist()),
+        tuple(_least_relative_error(yeoh_terms(working.strain), working).tolist()),
         measured,
         simulated,
         Errors.between(measured.stress, predicted),
@@ -192,10 +194,10 @@ def _rising_curve(measured: TensileCurve) -> tuple[tuple[float, float], ...]:
         if strain >= wanted:
             knots.append(strain)
             wanted = KNOT_RATIO * strain
-    edges = _yeoh_terms(np.array([*knots, reach]))[:, 0]
+    edges = yeoh_terms(np.array([*knots, reach]))[:, 0]
 
     def pieces(strain: Array) -> Array:
-        return _yeoh_terms(strain)[:, :1].clip(edges[:-1], edges[1:]) - edges[:-1]
+        return yeoh_terms(strain)[:, :1].clip(edges[:-1], edges[1:]) - edges[:-1]
 
     softest = 0.01 * measured.stress.max() / edges[-1]  # keeps the curve rising through a plateau
     stiffnesses = _least_relative_error(pieces(measured.strain), measured, softest)
@@ -231,10 +233,3 @@ def _errors_by_range(measured: TensileCurve, predicted: Array) -> tuple[RangeErr
             reach = min(high, float(measured.strain[-1]))
             ranges.append(RangeError(low, reach, float(np.sqrt(np.mean(errors**2))), float(errors.mean())))
     return tuple(ranges)
-
-
-def _yeoh_terms(strain: Array) -> Array:
-    """Engineering stress for one pascal of each constant, in an incompressible bar."""
-    stretch = 1 + strain[:, None]
-    invariant, powers = stretch**2 + 2 / stretch - 3, np.arange(3)
-    return 2 * (stretch - stretch**-2) * (powers + 1) * invariant**powers

@@ -7,7 +7,7 @@ from voxelgait.physics.frame import Frame, Part
 from voxelgait.physics.scene import Remark, Signal
 from voxelgait.physics.simulation import Simulation, require_runnable
 from voxelgait.physics.voxel import drawing
-from voxelgait.physics.voxel.mechanics import Mechanics
+from voxelgait.physics.voxel.solid_mechanics import mechanics_of
 from voxelgait.physics.voxel.remarks import find_faults, find_remarks
 from voxelgait.physics.voxel.scene import VoxelScene
 
@@ -26,7 +26,7 @@ class VoxelBehaviour(Behaviour[VoxelScene]):
         return drawing.Picture(self.scene).at_rest(field)
 
     def fields(self) -> dict[str, Signal]:
-        return drawing.FIELDS
+        return drawing.fields_of(self.scene)
 
     def remarks(self) -> list[Remark]:
         return find_remarks(self.scene) + self._network_faults()
@@ -36,7 +36,7 @@ class VoxelBehaviour(Behaviour[VoxelScene]):
 
     def time_step(self) -> float:
         require_runnable(self.scene)
-        return Mechanics(self.scene).step
+        return mechanics_of(self.scene).step
 
     def _network_faults(self) -> list[Remark]:
         scene = self.scene

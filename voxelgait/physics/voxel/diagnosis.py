@@ -1,9 +1,38 @@
-"""What to tell the user when a run cannot go on."""
+"""What to tell the user about a run: what happened on the way, and why it cannot go on."""
+
+from collections.abc import Iterator
 
 import numpy as np
 
-from voxelgait.physics.voxel.engine.data import CRUSHED, TOO_FAST
+from voxelgait.physics.simulation import Event
+from voxelgait.physics.voxel.rubber import rubber_of
+from voxelgait.physics.voxel.scene import VoxelScene
+from voxelgait.physics.voxel.engine.data import BURST, CRUSHED, TOO_FAST
 from voxelgait.physics.voxel.engine.engine import Engine
+
+
+def events_of(engine: Engine, world: int) -> list[Event]:
+    return sorted(_overstrains(engine, world))
+
+
+def _overstrains(engine: Engine, world: int) -> Iterator[Event]:
+    """The first of each material."""
+    if not engine.parts.solids:
+        return
+    scene = engine.blueprints[world].scene
+    times = engine.topology.take(engine.parts.solids.seen.overstrained, world)
+    for key in scene.voxels.material.take(times > 0).keys:
+        row = int(np.where((times > 0) & scene.voxels.material.mask(key), times, np.inf).argmin())
+        tested = rubber_of(scene.materials[key]).tested
+        text = (
+            f"At {_place(scene, row)}, the stretch passed what {tested:.0%} strain is in a pulled bar."
+            " The material was not tested further, so the rest is a guess."
+        )
+        yield Event(float(times[row]), text, warns=True)
+
+
+def _place(scene: VoxelScene, row: int) -> str:
+    return f"voxel {tuple(scene.voxels.cells[row].tolist())} of '{scene.voxels.material[row]}'"
 
 
 def explain_fault(engine: Engine, world: int) -> str:
@@ -14,12 +43,23 @@ def explain_fault(engine: Engine, world: int) -> str:
     what, ratios = "blew up", scene.quirks.damping_ratios
     if ratios and ratios.world * (scene.quirks.step_fraction or 1) > 0.25:
         advice = "Lower quirks.damping_ratios.world (SlowDampingZ), for instance to 0.01."
-    elif blueprint.tick > stable:
+    elif (step := blueprint.mechanics.step) > stable:
         setting = "quirks.step_fraction (DtFrac)" if scene.quirks.step_fraction else "solver.step_scale"
         setting = "solver.step" if scene.solver.step else setting
         advice = (
-            f"The time step is {blueprint.tick:.3g} s, and {stable:.3g} s would be stable: lower {setting}."
+            f"The time step is {step:.3g} s, and {stable:.3g} s would be stable: lower {setting}."
         )
+    elif clock["fault"] == BURST:
+        limits = np.array([rubber_of(own).limit for own in blueprint.mechanics.materials])[scene.voxels.material.codes]
+        what, row = "stopped", int((engine.topology.take(engine.survey().strain, world) / limits).argmax())
+        advice = (
+            f"The material is stretched past its limit, which is {limits[row]:.0%} strain in a pulled bar."
+            + " A cavity balloons without end above its peak pressure: lower the pressure, shorten the valve's"
+            " pulse, or hold the volume instead." * bool(blueprint.chambers)
+        )
+    elif clock["fault"] == CRUSHED and scene.solid:
+        what, row = "stopped", int(np.nanargmax(engine.topology.take(engine.survey().pressure, world)))
+        advice = "The voxel is about to turn inside out. Use smaller voxels there, or ease the load or the vacuum."
     elif clock["fault"] == CRUSHED:
         what, row = "stopped", int(engine.topology.take(engine.survey().strain, world).argmin())
         advice = (
@@ -34,5 +74,4 @@ def explain_fault(engine: Engine, world: int) -> str:
             "Lower solver.step_scale. If that does not help, the material is being crushed or torn there:"
             " stiffen it, ease the loads, impacts or expansion, or give its region a ramp."
         )
-    place = f"voxel {tuple(scene.voxels.cells[row].tolist())} of '{scene.voxels.material[row]}'"
-    return f"The simulation {what} at t = {clock['time']:.4g} s, at {place}. {advice}"
+    return f"The simulation {what} at t = {clock['time']:.4g} s, at {_place(scene, row)}. {advice}"

@@ -25,6 +25,14 @@ FIELDS = {
     "contact": Signal("", "What touches the floor, an obstacle or the body"),
     "failure": Signal("", "What has yielded or broken"),
 }
+SOLID_FIELDS = FIELDS | {
+    "strain": Signal("", "The largest principal stretch, or squeeze if negative"),
+    "stress": Signal("Pa", "Von Mises stress"),
+    "major_stress": Signal("Pa", "The largest principal stress"),
+    "minor_stress": Signal("Pa", "The least principal stress"),
+    "failure": Signal("", "What has passed its tested strain"),
+}
+_SOLID_TITLES = {"stress": "von Mises stress", "major_stress": "largest principal stress", "minor_stress": "least principal stress"}
 CATEGORIES = {
     "contact": ("free", "sliding", "sticking", "touching"),
     "failure": ("sound", "yielded", "broken"),
@@ -42,7 +50,7 @@ class Picture:
     def __init__(self, scene: VoxelScene, surface: Surface | None = None) -> None:
         self.scene = scene
         self.surface = surface or Surface(
-            scene.voxels.cells, scene.voxels.joined, bodies=scene.voxels.body.codes
+            scene.voxels.cells, scene.joined(), bodies=scene.groups()
         )
         material = scene.voxels.material
         colours = [scene.materials[k].colour if k in scene.materials else UNDEFINED for k in material.keys]
@@ -62,8 +70,8 @@ class Picture:
 
     def fixed_values(self, field: str) -> Array | None:
         """For each voxel, a field that does not change in a run; None for the others."""
-        if field and field not in FIELDS:
-            raise SceneError(f"There is no field '{field}'. {suggest(field, FIELDS)}")
+        if field and field not in (known := fields_of(self.scene)):
+            raise SceneError(f"There is no field '{field}'. {suggest(field, known)}")
         scene, voxels = self.scene, self.scene.voxels
         if field == "modulus":
             moduli = {key: material.initial_modulus for key, material in scene.materials.items()}
@@ -98,7 +106,10 @@ class Picture:
         if field:
             names = tuple(channel.name or key for key, channel in scene.gait.channels.items())
             categories = (CATEGORIES | {"channel": names}).get(field, ())
-            legend = Legend(field, FIELDS[field].unit, (0, 1) if field == "phase" else None, categories)
+            if scene.solid and field == "failure":
+                categories = "within the test", "past the test"
+            title = _SOLID_TITLES.get(field, field) if scene.solid else field
+            legend = Legend(title, fields_of(scene)[field].unit, (0, 1) if field == "phase" else None, categories)
         return Frame(
             (body, *self._markers, *([self._ground.under(body.vertices)] if self._ground else [])),
             time,
@@ -109,6 +120,10 @@ class Picture:
             legend=legend,
             forces=forces,
         )
+
+
+def fields_of(scene: VoxelScene) -> dict[str, Signal]:
+    return SOLID_FIELDS if scene.solid else FIELDS
 
 
 def part(scene: VoxelScene, pick_id: int) -> Part | None:

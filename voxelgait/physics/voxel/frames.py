@@ -23,8 +23,7 @@ class Frames:
         clock = self._observer.engine.clocks[self._observer.world]
         if clock["tears"] != self._tears:
             self._redraw()
-        centres, axes, reach = self._observer.shape()
-        vertices = self._picture.surface.deformed(centres, axes, reach) * self._blueprint.edge
+        centres, vertices = self._shape()
         robot = self._blueprint.scene.voxels.body.codes == 0
         middle = (
             np.average(centres, axis=0, weights=self._blueprint.mechanics.mass * robot) * self._blueprint.edge
@@ -34,17 +33,26 @@ class Frames:
             vertices, middle, float(clock["time"]), field, values, self._forces(centres)
         )
 
+    def _shape(self) -> tuple[Array, Array]:
+        """The voxels' centres, in voxels, and the surface's vertices, in metres."""
+        surface, nodes = self._picture.surface, self._blueprint.mechanics.nodes
+        if self._blueprint.features.solid:
+            corners = nodes.cells + self._observer.engine.node_shifts(self._observer.world)
+            return nodes.at_voxels(corners), corners[surface.among(nodes.of_voxels)] * self._blueprint.edge
+        centres, axes, reach = self._observer.shape()
+        return centres, surface.deformed(centres, axes, reach) * self._blueprint.edge
+
     def _redraw(self) -> None:
         voxels = self._blueprint.scene.voxels
         self._tears = int(self._observer.engine.clocks["tears"][self._observer.world])
-        joined = voxels.joined.copy()
+        joined = self._blueprint.scene.joined().copy()
         near, axis = np.nonzero(self._observer.broken() & (joined[:, 1::2] >= 0))
         joined[joined[near, 2 * axis + 1], 2 * axis] = joined[near, 2 * axis + 1] = -1
         if self._cut is not None:
             beyond = (voxels.cells - voxels.cells[self._cut // 6]) @ DIRECTIONS[self._cut % 6] > 0
             joined = np.where(beyond[joined], -1, joined)
             joined[beyond] = np.flatnonzero(beyond)[:, None]  # bonded to itself, a voxel shows no face
-        surface = Surface(voxels.cells, joined, torn=len(near) > 0, bodies=voxels.body.codes)
+        surface = Surface(voxels.cells, joined, torn=len(near) > 0, bodies=self._blueprint.scene.groups())
         self._picture = Picture(self._blueprint.scene, surface)
 
     def _values(self, field: str) -> Array:
@@ -69,7 +77,9 @@ class Frames:
             loads[rows] += np.multiply(region.force, share / (max(len(rows), 1) * blueprint.force_unit))
         reactions = np.zeros_like(centres)
         if blueprint.features.holds:
-            reactions = engine.topology.take(engine.parts.state.holds.reaction, self._observer.world).T
+            nodes = blueprint.mechanics.nodes
+            held = engine.topology.take(engine.parts.state.holds.reaction, self._observer.world, all_nodes=True)
+            reactions = nodes.at_voxels((held / nodes.shares(np.ones(len(centres)))).T)
         forces = np.concatenate([loads, reactions])
         sizes = np.linalg.norm(forces, axis=1)
         if not sizes.any():

@@ -80,16 +80,19 @@ def tethers_of(engine: Engine, pulls: Mapping[int, Sequence[float]]) -> Array:
     """
     blueprint, rows = engine.blueprints[0], list(pulls)
     mechanics, bodies = blueprint.mechanics, blueprint.scene.voxels.body.codes
-    mass = mechanics.mass[rows] / blueprint.mass_unit
+    mass, split = mechanics.mass[rows] / blueprint.mass_unit, mechanics.least_split
     whole = np.bincount(bodies, mechanics.mass)[bodies[rows]] / blueprint.mass_unit
-    stiffness = np.minimum(whole * (_PULL_FREQUENCY * blueprint.tick) ** 2, 0.05 * mass)
-    tethers = np.zeros(len(rows), TETHER)
+    stiffness = np.minimum(whole * (_PULL_FREQUENCY * blueprint.tick) ** 2, 0.05 * mass * split**2)
+    most = np.minimum(mechanics.modulus[rows] * blueprint.edge / blueprint.spring_unit, 0.1 * mass * split**2)
+    nodes = mechanics.nodes.of_voxels[rows].T  # each takes its share
+    off_centre = mechanics.nodes.cells[nodes] + mechanics.nodes.offset - 0.5 - blueprint.scene.voxels.cells[rows]
+    tethers = np.zeros(nodes.shape, TETHER)
     fill(
         tethers,
-        place=engine.topology.places[rows],
-        target=np.reshape(list(pulls.values()), (-1, 3)) / blueprint.edge,
-        stiffness=stiffness,
-        damping=np.minimum(np.sqrt(stiffness * whole), 0.15 * mass),
-        most=np.minimum(mechanics.modulus[rows] * blueprint.edge / blueprint.spring_unit, 0.1 * mass),
+        place=engine.topology.places[nodes],
+        target=np.reshape(list(pulls.values()), (-1, 3)) / blueprint.edge + off_centre,
+        stiffness=stiffness / len(nodes),
+        damping=np.minimum(np.sqrt(stiffness * whole), 0.15 * mass * split) / len(nodes),
+        most=most / len(nodes),
     )
-    return tethers
+    return tethers.ravel()

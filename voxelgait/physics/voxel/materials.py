@@ -38,7 +38,13 @@ class Material(Model):
         False, help="Unload from the curve along its first slope, so that it stays stretched.", advanced=True
     )
     failure_strain: float | None = parameter(
-        None, "", "A bond breaks when stretched this far.", gt=0, advanced=True
+        None, "", "A bond breaks when stretched this far. In a solid, the run stops.", gt=0, advanced=True
+    )
+    yeoh: tuple[float, float, float] | None = parameter(
+        None, "Pa", "Solids: C10, C20 and C30. Unset, they follow from the curve or the modulus.", advanced=True
+    )
+    tested_strain: float | None = parameter(
+        None, "", "Solids: a run says when it passes this strain. Unset, it is the curve's.", gt=0, advanced=True
     )
 
     @model_validator(mode="after")
@@ -46,6 +52,8 @@ class Material(Model):
         for number, (before, after) in enumerate(pairwise(((0.0, 0.0), *self.curve)), 1):
             if after[0] <= before[0] or after[1] <= 0:
                 raise ValueError(f"curve point {number}: strain must rise and stress must be above 0")
+        if self.yeoh and not 0 < self.yeoh[0] <= 1e14:
+            raise ValueError("yeoh: C10 must be above 0 and at most 1e14 Pa")
         return self
 
     @property

@@ -11,12 +11,13 @@ from voxelgait.errors import SceneError
 from voxelgait.physics.control.gait import Channel
 from voxelgait.physics.frame import Array
 from voxelgait.physics.voxel.materials import Material
+from voxelgait.physics.voxel.nodes import Centres
 from voxelgait.physics.voxel.pneumatics import Module, Pneumatics
 from voxelgait.physics.voxel.scene import VoxelScene
 
-_SAFETY = 0.8
+SAFETY = 0.8
 # Chosen steps divide this, so that the usual samples fall on steps.
-_TICK = 0.01
+TICK = 0.01
 _LEAST_STEPS_IN_CYCLE = 200
 _SHORTEST_STEP, _LONGEST_STEP = 1e-15, 1e6
 # A bond resists shear as one over its length squared. Below this length, that is what limits the step.
@@ -59,18 +60,24 @@ class Mechanics:
         self.holds = any(
             len(rows) and any(scene.regions[key].fixed.flags()) for key, rows in self.regions.items()
         )
-        self.bonded = voxels.joined
-        if scene.quirks.no_bonds_between_fixed and self.holds:
-            clamped: Array = np.all(self.fixed, axis=1)
-            self.bonded = np.where(clamped[:, None] & clamped[self.bonded], -1, self.bonded)
-
+        self._connect()
         self.mass = self.each("density") * self.edge**3
         for key, module in scene.modules.items():
             if module.mass and (own := voxels.module.mask(key)).any():
                 self.mass[own] *= module.mass / self.mass[own].sum()
         for key, rows in self.regions.items():
             self.mass[rows] += scene.regions[key].mass / max(len(rows), 1)
+        self._stiffen(softened)
 
+    def _connect(self) -> None:
+        self.bonded = self.scene.joined()
+        if self.scene.quirks.no_bonds_between_fixed and self.holds:
+            clamped: Array = np.all(self.fixed, axis=1)
+            self.bonded = np.where(clamped[:, None] & clamped[self.bonded], -1, self.bonded)
+        self.nodes = Centres(self.scene.voxels.cells, self.bonded, self.scene.groups())
+
+    def _stiffen(self, softened: bool | None) -> None:
+        scene, voxels = self.scene, self.scene.voxels
         true = [material.initial_modulus for material in self.materials]
         soft = [simulated_modulus(material, self.materials) for material in self.materials]
         self._scales_masses = scene.solver.relax and not softened and soft != true
@@ -79,7 +86,7 @@ class Mechanics:
         self.modulus = moduli if scene.quirks.modulus_layer_only_in_contacts else self.contact_modulus
         self.inertia = self.mass  # what it moves with
         if self._scales_masses:
-            self.inertia = self.mass * np.maximum(self.step / (_SAFETY * self.stable_steps()), 1) ** 2
+            self.inertia = self.mass * np.maximum(self.step / (SAFETY * self.stable_steps()), 1) ** 2
 
     def each(self, name: str) -> Array:
         """For each voxel, a value of its material."""
@@ -133,10 +140,20 @@ class Mechanics:
             return solver.step
         if fraction:
             return solver.step_scale * fraction / (2 * math.pi * self._stiffest_bond())
-        longest = _SAFETY * self.stable_steps().min()
-        if self.scene.gait.channels:
-            longest = min(longest, self.scene.gait.period / _LEAST_STEPS_IN_CYCLE)
-        return solver.step_scale * _TICK / np.ceil(_TICK / longest)
+        return solver.step_scale * TICK / np.ceil(TICK / self._longest_step())
+
+    def _longest_step(self) -> float:
+        in_cycle = self.scene.gait.period / _LEAST_STEPS_IN_CYCLE if self.scene.gait.channels else math.inf
+        return min(SAFETY * self.stable_steps().min(), in_cycle)
+
+    @cached_property
+    def tick(self) -> float:
+        """The engine's unit of time, which is `least_split` steps at rest."""
+        return self.step
+
+    @property
+    def least_split(self) -> int:
+        return 1
 
     @property
     def dtype(self) -> type[np.floating]:

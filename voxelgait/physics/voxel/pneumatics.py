@@ -1,5 +1,7 @@
 """Pneumatic modules: how a valve's switching becomes pressure, and pressure strain."""
 
+from typing import Any
+
 import numpy as np
 
 from voxelgait.physics.control.valves import ValveLimits
@@ -13,6 +15,36 @@ _EMPTY = "Time constant of the falling pressure."
 _INFLATE = "Strain for each pascal above the atmosphere."
 _VACUUM = "Strain for each pascal below the atmosphere."
 RESPONSE = ("delay", "fill_time", "empty_time", "inflate_gain", "vacuum_gain")
+ORIFICE = ("conductance", "exhaust_conductance", "critical_ratio", "dead_volume", "leak")
+ATMOSPHERE = 101325.0
+
+
+def _conductance(default: float | None, about: str) -> Any:
+    about = f"Cavities: the sonic conductance (ISO 6358) {about}."
+    return parameter(default, "m³/(s·Pa)", about, shown_in="L/(s·bar)", ge=0, le=1, advanced=True)
+
+
+def _critical_ratio(default: float | None) -> Any:
+    about = "Cavities: the ratio of absolute pressures under which a flow is choked."
+    return parameter(default, "", about, ge=0, le=0.99, advanced=True)
+
+
+def _dead_volume(default: float | None) -> Any:
+    about = "Cavities: the air in the tube behind the valve."
+    return parameter(default, "m³", about, shown_in="mL", ge=0, le=1e3, advanced=True)
+
+
+_TO_SUPPLY, _TO_EXHAUST, _TO_ROOM = "from the compressor", "to the vacuum pump", "of a leak to the room"
+
+
+class Orifice(Model):
+    """How air reaches a cavity, where that differs from the scene's pneumatics."""
+
+    conductance: float | None = _conductance(None, _TO_SUPPLY)
+    exhaust_conductance: float | None = _conductance(None, _TO_EXHAUST)
+    critical_ratio: float | None = _critical_ratio(None)
+    dead_volume: float | None = _dead_volume(None)
+    leak: float | None = _conductance(None, _TO_ROOM)
 
 
 class Pneumatics(Model):
@@ -27,10 +59,16 @@ class Pneumatics(Model):
     empty_time: float = parameter(0.25, "s", _EMPTY, shown_in="ms", gt=0)
     inflate_gain: float = parameter(3.2e-6, "1/Pa", _INFLATE, shown_in="%/kPa", ge=0)
     vacuum_gain: float = parameter(1.3e-6, "1/Pa", _VACUUM, shown_in="%/kPa", ge=0)
+    # Working values, with which the hollow cube swells by about as much as the beam cube.
+    conductance: float = _conductance(6e-10, _TO_SUPPLY)
+    exhaust_conductance: float = _conductance(1.2e-9, _TO_EXHAUST)
+    critical_ratio: float = _critical_ratio(0.3)
+    dead_volume: float = _dead_volume(3e-6)
+    leak: float = _conductance(0.0, _TO_ROOM)
     limits: ValveLimits = parameter(ValveLimits(), help="Evolved gaits stay within these.", advanced=True)
 
 
-class Module(Model):
+class Module(Orifice):
     """A placed stamp of voxels on one channel. Its voxels carry its key. Unset values are the scene's."""
 
     name: str = parameter("", help="Such as the label on the real cube.", max_length=200)
@@ -45,7 +83,7 @@ class Module(Model):
     )
 
     def response(self, shared: Pneumatics) -> Pneumatics:
-        own = {name: value for name in RESPONSE if (value := getattr(self, name)) is not None}
+        own = {name: value for name in RESPONSE + ORIFICE if (value := getattr(self, name)) is not None}
         return shared.model_copy(update=own)
 
 

@@ -9,6 +9,7 @@ from voxelgait.physics.frame import Array
 from voxelgait.physics.scene import Remark
 from voxelgait.physics.voxel.mechanics import simulated_modulus, stable_step
 from voxelgait.physics.voxel.scene import VoxelScene
+from voxelgait.physics.voxel.solid_remarks import solid_faults, solid_remarks
 
 # Past this ratio of wave speeds, one material costs that many times the steps that the others need.
 COSTLY_SPEED_RATIO = 8
@@ -18,7 +19,7 @@ _SLENDER = 3  # length over thickness, from which a rigid part bends visibly onc
 
 
 def find_remarks(scene: VoxelScene) -> list[Remark]:
-    checks = _loose_parts, _idle_parts, _costly_material, _many_steps, _softened_parts
+    checks = _loose_parts, _idle_parts, _costly_material, _many_steps, _softened_parts, solid_remarks
     return list(find_faults(scene)) or [remark for check in checks for remark in check(scene)]
 
 
@@ -45,7 +46,9 @@ def find_faults(scene: VoxelScene) -> Iterator[Remark]:
         if cell is not None and voxels.find(cell)[0] < 0:
             text = f"The probe '{key}' sits on the empty cell {tuple(cell)}. Move it or delete it."
             yield Remark(text, f"probes.{key}", blocks_run=True)
-    if scene.solver.poisson_coupling:
+    if len(voxels):
+        yield from solid_faults(scene)
+    if scene.solver.poisson_coupling and not scene.solid:
         for key in voxels.material.keys:
             if key in scene.materials and scene.materials[key].poisson >= 0.5:
                 text = f"With Poisson coupling, the ratio of '{key}' must be under 0.5."
@@ -142,8 +145,7 @@ def _softened_parts(scene: VoxelScene) -> Iterator[Remark]:
             text = (
                 f"'{material.name or key}' is marked rigid, so a moving run makes it {softening:,.0f} times"
                 " softer than it is, and its parts may bend too far. Unmark it for its true stiffness."
-                " A static solution always has that."
-            )
+            ) + " A static solution always has that." * (not scene.solid)
             yield Remark(text, f"materials.{key}.rigid")
 
 

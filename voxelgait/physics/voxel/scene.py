@@ -15,15 +15,19 @@ from voxelgait.physics.frame import Array
 from voxelgait.physics.model import Cell, Key, next_number, parameter
 from voxelgait.physics.scene import Bounds, Scatter, Scene, Signal
 from voxelgait.physics.voxel import varying
+from voxelgait.physics.voxel.cavities import Cavity, Chamber, chambers_of
+from voxelgait.physics.voxel.hollows import Hollows, hollows_of
 from voxelgait.physics.voxel.materials import Material
-from voxelgait.physics.voxel.pneumatics import Module, Pneumatics, Stamp, pneumatic_cube
+from voxelgait.physics.voxel.pneumatics import ORIFICE, Module, Pneumatics, Stamp, pneumatic_cube
 from voxelgait.physics.voxel.solver import Development, Quirks, Solver
+from voxelgait.physics.voxel.surface import CORNERS
 from voxelgait.physics.voxel.voxels import Labels, Voxels
 from voxelgait.physics.voxel.world import Body, PointProbe, RangeSensor, Region, World
 
 Probe = Annotated[PointProbe | RangeSensor, Field(discriminator="type")]
 VOXEL_SIGNAL = re.compile(r"voxel\.(-?\d{1,5})_(-?\d{1,5})_(-?\d{1,5})\.(x|y|z|strain|stress|touch)")
-_MOST_STATIC_STEPS = 500_000
+CORNER_SIGNAL = re.compile(r"corner\.(-?\d{1,5})_(-?\d{1,5})_(-?\d{1,5})\.([xyz])")
+_MOST_STATIC_STEPS, _STATIC_RAMP_STEPS = 500_000, 100
 _VOXEL_QUANTITIES = {"strain": ("", "Strain"), "stress": ("Pa", "Stress"), "touch": ("", "Touch (1 or 0)")}
 _SHIFTS = {axis: Signal("m", f"Displacement of the centre of mass along {axis}") for axis in "xyz"}
 _BODY_SIGNALS = {
@@ -49,6 +53,7 @@ class VoxelScene(Scene):
     materials: dict[Key, Material] = parameter({}, help="The palette.")
     modules: dict[Key, Module] = parameter({}, help="The placed modules.")
     bodies: dict[Key, Body] = parameter({}, help="Objects and scenery. The other voxels are the robot.")
+    cavities: dict[Key, Cavity] = parameter({}, help="What fills the hollows of a solid.")
     pneumatics: Pneumatics = parameter(Pneumatics(), help="Pressures, and how modules follow them.")
     gait: Gait = parameter(Gait(), help="What drives the robot.")
     network: Network = parameter(Network(), help="Closes the loop: a motor neuron takes over its channel.")
@@ -65,6 +70,7 @@ class VoxelScene(Scene):
         # An undefined material is a remark instead: files in the wild have them, and must open.
         wired = {f"materials.{key}": material.channel for key, material in self.materials.items()}
         wired |= {f"modules.{key}": module.channel for key, module in self.modules.items()}
+        wired |= {f"cavities.{key}": cavity.channel for key, cavity in self.cavities.items()}
         for user, channel in [*wired.items(), *(("a voxel", key) for key in self.voxels.channel.keys)]:
             if channel and channel not in self.gait.channels:
                 raise ValueError(f"{user} is wired to the channel '{channel}', which the gait lacks")
@@ -165,11 +171,30 @@ class VoxelScene(Scene):
         elif table == "gait.channels":
             changes["voxels"] = self.voxels.painted(self.voxels.channel.mask(key), channel="")
             changes["network"] = self.network.without(actuators=[key])
-            for users in ("materials", "modules"):
+            for users in ("materials", "modules", "cavities"):
                 changes |= {
                     f"{users}.{k}.channel": None for k, u in self.get(users).items() if u.channel == key
                 }
         return Scene.remove(self.replace(changes), path)
+
+    @property
+    def solid(self) -> bool:
+        return self.solver.element == "solid"
+
+    def groups(self) -> Array:
+        """A number for each voxel. Those with the same one are bonded where they touch."""
+        return self.voxels.groups(False)
+
+    def joined(self) -> Array:
+        """(n, 6) the row that each voxel is bonded to across each face, or -1."""
+        return self.voxels.joined
+
+    def hollows(self) -> Hollows:
+        return hollows_of(self.voxels, False)
+
+    def chambers(self) -> list[Chamber]:
+        """What is in each of the hollows. Only solids hold air."""
+        return chambers_of(self.hollows(), self.cavities, self.modules, self.voxels.module) if self.solid else []
 
     def wiring(self) -> Labels:
         """Each voxel's channel: its own, or else its module's, or else its material's."""
@@ -213,6 +238,9 @@ class VoxelScene(Scene):
             if channel.shape == "valve":
                 signals[f"pressure.{key}"] = Signal("Pa", f"Pressure on channel {key}")
                 signals["air"] = Signal("m³", "Air drawn from the compressor, at atmospheric pressure")
+        for key, cavity, _ in filter(lambda chamber: chamber.key, self.chambers()):
+            signals[f"cavity.{key}.pressure"] = Signal("Pa", f"Pressure in {cavity.name or key}")
+            signals[f"cavity.{key}.volume"] = Signal("m³", f"Volume of {cavity.name or key}")
         if len(self.modules) > 1:
             signals["pull"] = Signal("N", "The largest pull across a joint between two modules")
         for key, region in self.regions.items():
@@ -230,6 +258,10 @@ class VoxelScene(Scene):
                 return _BODY_SIGNALS[name]
             case ["module", key, "x" | "y" | "z" as axis] if key and key in self.voxels.module.keys:
                 return Signal("m", f"Displacement of {self.modules[key].name or key} along {axis}")
+        if self.solid and (found := CORNER_SIGNAL.fullmatch(name)):
+            *cell, axis = found.groups()
+            if (self.voxels.find(np.array(cell, int) - CORNERS) >= 0).any():
+                return Signal("m", f"Displacement along {axis} of corner ({', '.join(cell)})")
         found = VOXEL_SIGNAL.fullmatch(name)
         if not found:
             return super().signal(name)
@@ -283,6 +315,9 @@ class VoxelScene(Scene):
     def in_force(self, path: str) -> Any:
         """A module without a response of its own has the shared one."""
         value, name = self.get(path), path.rpartition(".")[2]
+        if value is None and path.startswith("cavities.") and name in ORIFICE:
+            own = [chamber for chamber in self.chambers() if chamber.key == path.split(".")[1]]
+            return getattr(own[0].air(self.pneumatics, self.modules), name) if own else None
         if value is None and path.startswith("modules."):
             return getattr(self.pneumatics, name, None)
         return value
@@ -297,7 +332,7 @@ class VoxelScene(Scene):
         return self.replace({"solver.step": step})
 
     def static(self) -> Self:
-        """Its weight and its regions' loads, with every channel at rest."""
+        """Its weight, its regions' loads and its cavities' held pressures and volumes, with every channel at rest."""
         at_once = {
             key: own.model_copy(update={"ramp": 0, "timeline": ()}) for key, own in self.regions.items()
         }
@@ -306,6 +341,7 @@ class VoxelScene(Scene):
         for key in self.gait.channels:
             scene = scene.remove(f"gait.channels.{key}")
         solver = Solver(
+            element=self.solver.element,
             precision="float64",
             poisson_coupling=self.solver.poisson_coupling,
             relax=True,
@@ -313,13 +349,15 @@ class VoxelScene(Scene):
             stop_below=1e-8 * self.voxel_size,
         )
         scene = scene.replace({"solver": solver})
-        return scene.replace({"duration": min(_MOST_STATIC_STEPS * scene.time_step(), 1e7)})
+        step = scene.time_step()
+        ramps = {f"cavities.{key}.ramp": _STATIC_RAMP_STEPS * step for key in self.cavities}
+        return scene.replace({"duration": min(_MOST_STATIC_STEPS * step, 1e7)} | ramps)
 
     def sped_up(self, factor: float) -> Self | None:
         """Shortens the period, every lag and the drag alike. Sound while the gait is slow for the body."""
         timed = any(own.timeline for own in self.gait.channels.values())
         timed |= any(own.timeline for own in self.regions.values())
-        if not self.gait.channels or self.world.fluid_drag or self.network.neurons or timed:
+        if not self.gait.channels or self.world.fluid_drag or self.network.neurons or timed or self.chambers():
             return None
         shortened = ["gait.period", "quirks.actuation_start", "world.air_drag"]
         for owner in ("pneumatics", *(f"modules.{key}" for key in self.modules)):

@@ -11,10 +11,10 @@ from numpy.typing import ArrayLike
 from voxelgait.errors import BlewUp, SceneError, suggest
 from voxelgait.jobs import Progress
 from voxelgait.physics.frame import Array, Frame
-from voxelgait.physics.simulation import Input, Level, Pull, Simulation, steps_until, unknown_signal
+from voxelgait.physics.simulation import Event, Input, Level, Pull, Simulation, steps_until, unknown_signal
 from voxelgait.physics.trace import Trace
 from voxelgait.physics.voxel.batches import fill_lanes, sample_lanes
-from voxelgait.physics.voxel.diagnosis import explain_fault
+from voxelgait.physics.voxel.diagnosis import events_of, explain_fault
 from voxelgait.physics.voxel.engine.blueprint import Blueprint
 from voxelgait.physics.voxel.engine.engine import Engine
 from voxelgait.physics.voxel.engine.lanes import lane_count
@@ -98,6 +98,9 @@ class VoxelSimulation(Simulation[VoxelScene]):
         They hold until they are set again. NaN hands one voxel back to its channel, and None all of them.
         """
         self._engine.set_levels(0, self._level_check.of_voxels(levels))
+
+    def events(self) -> list[Event]:
+        return events_of(self._engine, 0)
 
     def frame(self, field: str = "") -> Frame:
         self._frames = self._frames or Frames(self._observer, self._cut)
@@ -185,6 +188,7 @@ class VoxelSimulation(Simulation[VoxelScene]):
     def _apply(self, scene: VoxelScene) -> bool:
         old, voxels = self.scene, scene.voxels
         same_body = voxels.same_cells(old.voxels) and voxels.body == old.voxels.body
+        same_body = same_body and scene.solid == old.solid and np.array_equal(scene.groups(), old.groups())
         if self._clock["fault"] or not same_body or scene.voxel_size != old.voxel_size:
             return False
         blueprint = Blueprint(scene)

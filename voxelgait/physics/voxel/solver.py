@@ -6,6 +6,9 @@ from voxelgait.physics.model import Model, parameter
 
 
 class Solver(Model):
+    element: Literal["beam", "solid"] = parameter(
+        "beam", help="Beams are fast. Solids are rubber that keeps its volume, and can hold air."
+    )
     step: float | None = parameter(
         None, "s", "The time step; unset, a stable one is chosen.", shown_in="µs", gt=0
     )

@@ -52,6 +52,12 @@ class Surface:
             np.stack([np.bincount(vertex, column) for column in points.T], 1) / np.bincount(vertex)[:, None]
         )
 
+    def among(self, corners: Array) -> Array:
+        """Of (n, 8) numbers for the voxels' corners, that of each vertex."""
+        numbers = np.empty(len(self.corners), corners.dtype)
+        numbers[self.faces] = corners[self.rows[:, None], FACE_CORNERS[self.sides]]
+        return numbers
+
     def _corner_names(self, rows: Array, corners: Array) -> Array:
         """A number for each voxel corner, equal for those that are one point."""
         if self._torn:

@@ -178,11 +178,18 @@ class Voxels:
     @cached_property
     def joined(self) -> Array:
         """As `neighbours`, but only within one body."""
-        if len(self.body.keys) < 2:
-            return self.neighbours
-        return _frozen(
-            np.where(self.body.codes[self.neighbours] == self.body.codes[:, None], self.neighbours, -1)
-        )
+        return self.neighbours if len(self.body.keys) < 2 else self.joined_within(self.body.codes)
+
+    def groups(self, by_module: bool) -> Array:
+        """A number for each body, or for each module in each body."""
+        if not by_module:
+            return self.body.codes
+        pairs = self.body.codes.astype(int) * len(self.module.keys) + self.module.codes
+        return np.unique(pairs, return_inverse=True)[1]
+
+    def joined_within(self, groups: Array) -> Array:
+        """As `neighbours`, but only between voxels with the same number."""
+        return _frozen(np.where(groups[self.neighbours] == groups[:, None], self.neighbours, -1))
 
     @cached_property
     def pieces(self) -> Array:

@@ -26,6 +26,7 @@ def build_model(blueprints: Sequence[Blueprint], topology: Topology) -> Model:
     model = Model(
         worlds=topology.worlds,
         places=topology.count,
+        solid=features.solid,
         floor=features.floor,
         sticky_floor=features.sticky_floor,
         clips_moves=features.max_move,
@@ -33,22 +34,24 @@ def build_model(blueprints: Sequence[Blueprint], topology: Topology) -> Model:
         nonlinear=features.nonlinear,
         tears=features.tears,
         holds=features.holds,
-        hands_over=topology.worlds == 1 and topology.count < _SMALL_BODY,
+        hands_over=not features.solid and topology.worlds == 1 and topology.count < _SMALL_BODY,
         constants=np.zeros(topology.worlds, data.WORLD),
         settings=topology.registers(data.SETTINGS),
         cells=topology.cells,
         neighbours=topology.neighbours,
         links=topology.links,
-        bodies=blueprints[0].scene.voxels.body.codes[topology.rows].astype(np.int32),
+        bodies=topology.by_place(blueprints[0].scene.voxels.body.codes),
+        groups=blueprints[0].mechanics.nodes.groups[topology.rows].astype(np.int32),
         nodes=topology.table(data.NODE_CONSTANTS),
-        bonds=topology.table(data.BOND_CONSTANTS),
+        bonds=topology.table(data.BOND_CONSTANTS, not features.solid),
         held=topology.table(data.HELD, features.holds),
     )
     model.nodes.height[:] = FAR_ABOVE
     for world, blueprint in enumerate(blueprints):
         _fill_constants(model, topology, world, blueprint)
         _fill_nodes(model, topology, world, blueprint)
-        _fill_bonds(model, topology, world, blueprint)
+        if not features.solid:
+            _fill_bonds(model, topology, world, blueprint)
     return model
 
 
@@ -60,20 +63,20 @@ def build_state(model: Model, blueprints: Sequence[Blueprint], topology: Topolog
         headings=np.zeros((topology.worlds, len(blueprints[0].scene.voxels.body.keys))),
         nodes=topology.table(data.NODES),
         loads=topology.table(data.LOADS),
-        bonds=topology.table(data.BONDS),
+        bonds=topology.table(data.BONDS, not model.solid),
         handed=topology.table(data.HANDED, model.hands_over),
         excess=topology.table(data.EXCESS, model.nonlinear),
         holds=topology.table(data.HOLDS, model.holds),
     )
     state.nodes.turn[3] = state.nodes.size[:] = state.timing.pace[:] = state.timing.kick[:] = 1
     for world, blueprint in enumerate(blueprints):
-        scene = blueprint.scene
-        fill(state.clocks[world], pace=1, split=1, last_pace=scene.quirks.sudden_start)
+        scene, split = blueprint.scene, blueprint.mechanics.least_split
+        fill(state.clocks[world], pace=1 / split, split=split, last_pace=scene.quirks.sudden_start)
         if any(any(body.velocity) for body in scene.bodies.values()):
             of_body = {"": (0, 0, 0)} | {key: body.velocity for key, body in scene.bodies.items()}
             velocities = scene.voxels.body.map(of_body).T * (blueprint.tick / blueprint.edge)
-            topology.put(state.nodes.velocity, world, velocities)
-            state.clocks[world]["fastest"] = np.linalg.norm(velocities, axis=0).max()
+            topology.put(state.nodes.velocity, world, [*map(blueprint.mechanics.nodes.mean, velocities)])
+            state.clocks[world]["fastest"] = np.linalg.norm(velocities, axis=0).max() / split
     return state
 
 
@@ -87,7 +90,8 @@ def _fill_constants(model: Model, topology: Topology, world: int, blueprint: Blu
         development.birth_time,
         development.pause_start,
         development.pause_time,
-        _MOST_SPLIT if blueprint.mechanics.can_split else 1,
+        blueprint.mechanics.least_split,
+        blueprint.mechanics.least_split * (_MOST_SPLIT if blueprint.mechanics.can_split else 1),
     )
     settings = *blueprint.gravity, scene.quirks.max_move or UNLIMITED, blueprint.mechanics.shortest_bond
     topology.lanes_of(model.settings.array, world)[:] = settings
@@ -95,31 +99,33 @@ def _fill_constants(model: Model, topology: Topology, world: int, blueprint: Blu
 
 def _fill_nodes(model: Model, topology: Topology, world: int, blueprint: Blueprint) -> None:
     scene, mechanics, tick = blueprint.scene, blueprint.mechanics, blueprint.tick
-    inverse_mass = blueprint.mass_unit / mechanics.inertia
+    nodes, inertia = mechanics.nodes, mechanics.nodes.shares(mechanics.inertia)
+    inverse_mass = blueprint.mass_unit / inertia
     per_modulus = blueprint.edge / blueprint.spring_unit
     drag = -math.expm1(-scene.world.air_drag * tick)
     values = {
         "inverse_mass": inverse_mass,
-        "weight": mechanics.mass / mechanics.inertia,
+        "weight": nodes.shares(mechanics.mass) / inertia,
         "drag": drag,
         "spin_drag": drag,
-        "height": scene.voxels.cells[:, 2] + 0.5,
-        "springiness": mechanics.contact_modulus * per_modulus * inverse_mass,
-        "static_friction": mechanics.each("static_friction"),
-        "sliding_friction": mechanics.each("sliding_friction"),
-        "stiffness": mechanics.modulus * per_modulus,
+        "height": nodes.cells[:, 2] + nodes.offset,
+        "springiness": nodes.mean(mechanics.contact_modulus) * per_modulus * inverse_mass,
+        "static_friction": nodes.mean(mechanics.each("static_friction")),
+        "sliding_friction": nodes.mean(mechanics.each("sliding_friction")),
+        "stiffness": nodes.mean(mechanics.modulus) * per_modulus,
     }
     if model.holds:
-        topology.put(model.held.array, world, mechanics.fixed.T)
+        fixed = np.array([nodes.shares(1.0 * freedom) > 0 for freedom in mechanics.fixed.T])
+        topology.put(model.held.array, world, fixed)
         # The floor takes no load from a voxel that cannot move, so that the hold's reaction is all of it.
-        values["height"] = np.where(mechanics.fixed[:, :3].all(1), FAR_ABOVE, values["height"])
+        values["height"] = np.where(fixed[:3].all(0), FAR_ABOVE, values["height"])
     if ratios := scene.quirks.damping_ratios:
         critical = mechanics.critical_damping() * tick / mechanics.inertia
         values["drag"] = drag + ratios.world * critical
         values["floor_damping"] = ratios.floor * critical
         kept = 1 / 1.01 if scene.solver.poisson_coupling else 1 - 10 * math.sqrt(6) * ratios.world * critical
         values["spin_drag"] = 1 - (1 - drag) * kept
-    elif (scene.world.floor or scene.world.terrain) and (lone := ~mechanics.has_bonds).any():
+    elif (scene.world.floor or scene.world.terrain) and not model.solid and (lone := ~mechanics.has_bonds).any():
         rate = _ROLLING_LOSS * mechanics.critical_damping() / mechanics.inertia
         values["spin_drag"] = 1 - (1 - drag) * np.where(lone, np.exp(-rate * tick), 1)
     topology.fill(model.nodes, world, values)

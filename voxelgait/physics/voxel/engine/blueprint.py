@@ -7,19 +7,20 @@ from typing import NamedTuple
 from voxelgait.physics.voxel.curves import is_linear
 from voxelgait.physics.voxel.engine.data import NO_FLOOR, RIGID_FLOOR, SPRING_FLOOR
 from voxelgait.physics.voxel.lines import lines_of
-from voxelgait.physics.voxel.mechanics import Mechanics
+from voxelgait.physics.voxel.solid_mechanics import mechanics_of
 from voxelgait.physics.voxel.scene import VoxelScene
 from voxelgait.physics.voxel.terrain import HeightField
 
 _GROWTH_LAYERS = {"initial_size", "final_size", "final_phase", "final_amplitude"}
 # Voxels this few bonds apart meet at most at a corner, so they need no contact.
-_KIN_HOPS = 3
+_KIN_HOPS, _SOLID_KIN_HOPS = 3, 2
 _ENDLESS = 1e6  # voxels of level ground around the terrain
 
 
 class Features(NamedTuple):
     """What decides the stages of a step. Worlds in one engine have the same."""
 
+    solid: bool
     floor: int
     holds: bool
     swells: bool
@@ -48,9 +49,10 @@ class Features(NamedTuple):
 
 class Blueprint:
     def __init__(self, scene: VoxelScene) -> None:
-        self.scene, self.mechanics = scene, Mechanics(scene)
-        self.lines = lines_of(scene, self.mechanics.channels)
-        self.edge, self.tick = scene.voxel_size, self.mechanics.step
+        self.scene, self.mechanics = scene, mechanics_of(scene)
+        self.chambers, solid = scene.chambers(), scene.solid
+        self.lines = lines_of(scene, self.mechanics.channels, self.chambers)
+        self.edge, self.tick = scene.voxel_size, self.mechanics.tick
         self.mass_unit = float(self.mechanics.inertia.max())
         self.spring_unit = self.mass_unit / self.tick**2
         self.force_unit = self.spring_unit * self.edge
@@ -59,19 +61,22 @@ class Blueprint:
         self.gravity = tuple(-world.gravity * self.tick**2 / self.edge * part for part in self.up)
         grows = not _GROWTH_LAYERS.isdisjoint(scene.voxels.layers)
         resized = quirks.min_size > 1 or (quirks.max_size or 1) < 1
+        coupled = scene.solver.poisson_coupling and not solid
+        hops = _SOLID_KIN_HOPS if solid else _KIN_HOPS
         self.features = Features(
+            solid=solid,
             floor=(SPRING_FLOOR if quirks.spring_floor else RIGID_FLOOR) if world.flat_floor else NO_FLOOR,
             holds=self.mechanics.holds,
             swells=grows or resized or any(material.expansion for material in materials),
             directional=any(own.expansion and own.expansion_axes != (1, 1, 1) for own in materials),
             grows=grows,
-            nonlinear=scene.solver.poisson_coupling or not all(map(is_linear, materials)),
-            tears=not quirks.broken_bonds_hold and any(material.failure_strain for material in materials),
-            poisson_coupling=scene.solver.poisson_coupling,
+            nonlinear=coupled or not (solid or all(map(is_linear, materials))),
+            tears=not (solid or quirks.broken_bonds_hold) and any(material.failure_strain for material in materials),
+            poisson_coupling=coupled,
             buoyancy=world.fluid_density > 0,
             drag=world.fluid_drag > 0,
             self_collision=world.self_collision,
-            kin_hops=int(1.5 * quirks.contact_horizon) if quirks.contact_distance else _KIN_HOPS,
+            kin_hops=int(1.5 * quirks.contact_horizon) if quirks.contact_distance else hops,
             obstacles=len(world.obstacles),
             relaxes=scene.solver.relax,
             sticky_floor=quirks.sticky_floor,
@@ -79,7 +84,7 @@ class Blueprint:
             unbalanced_bonds=quirks.unbalanced_bonds,
             size_sticks_at_limits=quirks.size_sticks_at_limits,
             drag_ignores_size=quirks.drag_ignores_size,
-            expansion_as_stress=quirks.expansion_as_stress and scene.solver.poisson_coupling,
+            expansion_as_stress=quirks.expansion_as_stress and coupled,
             max_move=quirks.max_move is not None,
             floor_radius=quirks.floor_radius is not None,
             contact_distance=quirks.contact_distance is not None,
@@ -97,7 +102,7 @@ class Blueprint:
     def shape(self) -> tuple[object, ...]:
         """Scenes of equal shape can be the worlds of one engine."""
         voxels, network = self.scene.voxels, self.scene.network
-        arrays = voxels.cells, voxels.body.codes, self.mechanics.bonded, self.lines.of_voxel
+        arrays = voxels.cells, voxels.body.codes, self.mechanics.nodes.groups, self.mechanics.bonded, self.lines.of_voxel
         sensed = tuple(neuron.signal for neuron in network.sensors().values())
         return (
             tuple(array.tobytes() for array in arrays),

@@ -13,7 +13,7 @@ from voxelgait.physics.voxel.engine.tables import load, nudge, peek, poke, store
 
 ROUNDING = 1e-3  # of a step, which a time may be early by and still count as reached
 _LONGEST_MOVE = 0.05  # voxels in a step. A contact that comes faster is not resolved.
-_STEPS_BETWEEN_RECENTRING = 256
+STEPS_BETWEEN_RECENTRING = 256
 _REPORTS = REPORT.size
 
 
@@ -69,7 +69,7 @@ def end_step(team: Team, model: Model, state: State) -> None:
                 clock.tears += int(_reported(model, reports.tore, world))
                 clock.need = max(clock.need, _reported(model, reports.need, world))
             _move_on(clock, model.constants[world])
-            if clock.steps % _STEPS_BETWEEN_RECENTRING == 0 and not clock.fault:
+            if clock.steps % STEPS_BETWEEN_RECENTRING == 0 and not clock.fault:
                 _recentre(model, state, world)
                 for body in range(state.headings.shape[1]):
                     state.headings[world, body] = attitude(model, state, world, body)[0]
@@ -100,7 +100,7 @@ def _move_on(clock: Record, constants: Record) -> None:
         clock.part = 0
         # A step that changed back and forth with a vibration would feed it.
         if not 0.7 * (clock.split - 1) < clock.need <= clock.split:
-            clock.split = max(1, math.ceil(min(clock.need, constants.most_split)))
+            clock.split = max(constants.least_split, math.ceil(min(clock.need, constants.most_split)))
             clock.pace = 1 / clock.split
         clock.need = 0.0
     clock.time = clock.start + (clock.ticks + clock.part * clock.pace) * constants.tick

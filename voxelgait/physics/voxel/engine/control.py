@@ -14,8 +14,8 @@ from voxelgait.physics.voxel.engine.data import Model, State, set_lanes
 from voxelgait.physics.voxel.engine.program import Team, stage
 from voxelgait.physics.voxel.engine.structs import Struct
 from voxelgait.physics.voxel.engine.tables import Layout, Table, width
+from voxelgait.physics.voxel.pneumatics import ATMOSPHERE
 
-ATMOSPHERE = 101325.0
 # fill_rate and empty_rate are the parts of the remaining pressure difference made up in one tick.
 # `first` and `last` bound its timeline's points.
 LINE = record(
@@ -36,6 +36,7 @@ class Control(Struct):
     points: Array  # (points, 2) time and level, of all timelines
     states: Array  # (worlds, lines) LINE_STATE
     queues: Array  # (worlds, lines, room, 2) rings of arrival time and level
+    openings: Array  # (worlds, lines, 2) the seconds of this step that a valve spends filling, and emptying
     levels: Table  # LEVELS, a register for each line
 
 
@@ -59,7 +60,9 @@ def drive_lines(team: Team, model: Model, state: State, control: Control) -> Non
                 level = on_timeline(control.points, line.first, line.last, middle - line.delay, line.is_valve)
             swing = 0.0
             if line.is_valve:
-                _breathe(line, own, level, clock, constants, frequency, per_tick)
+                filling, emptying = _open_times(line, level, clock, constants, frequency)
+                control.openings[world, index, 0], control.openings[world, index, 1] = filling, emptying
+                _breathe(line, own, filling * per_tick, emptying * per_tick)
                 level = _strain(line, own)
             elif math.isnan(level):
                 if not eased:
@@ -116,30 +119,28 @@ def _pass_on(line: Record, own: Record, queue: Array, clock: Record, tick: float
 
 
 @inlined
-def _breathe(
-    line: Record,
-    own: Record,
-    level: float,
-    clock: Record,
-    constants: Record,
-    frequency: float,
-    per_tick: float,
-) -> None:
+def _open_times(line: Record, level: float, clock: Record, constants: Record, frequency: float) -> tuple[float, float]:
     """A valve that switches within the step counts in part, so that travel is smooth in phase and duty."""
     begin = max(clock.time - line.delay, constants.actuation_start)
     end = clock.time + constants.tick * clock.pace - line.delay
     if end <= begin:
-        return
+        return 0.0, 0.0
     if math.isnan(level):
         filling = constants.period * (
             _open_so_far(line, end * frequency) - _open_so_far(line, begin * frequency)
         )
     else:
         filling = end - begin if level > 0.5 else 0.0
+    return filling, end - begin - filling
+
+
+@inlined
+def _breathe(line: Record, own: Record, filling: float, emptying: float) -> None:
+    """For voxels that swell with the pressure. The times are in ticks."""
     before = _air_inside(line, own)
     rise = filling * line.fill_rate * (line.inflate_pressure - own.pressure)
-    fall = (end - begin - filling) * line.empty_rate * (line.vacuum_pressure - own.pressure)
-    own.pressure += (rise + fall) * per_tick
+    fall = emptying * line.empty_rate * (line.vacuum_pressure - own.pressure)
+    own.pressure += rise + fall
     own.air += max(_air_inside(line, own) - before, 0.0)
 
 

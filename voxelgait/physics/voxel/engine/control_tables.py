@@ -41,6 +41,7 @@ def build_control(blueprints: Sequence[Blueprint], topology: Topology) -> Contro
         points=np.array(points, "f8").reshape(-1, 2),
         states=_UNTOLD.repeat(lines.size).reshape(shape),
         queues=np.zeros((*shape, room, 2)),
+        openings=np.zeros((*shape, 2)),
         levels=topology.registers(LEVELS, shape[1]),
     )
 
@@ -55,7 +56,10 @@ def _line(blueprint: Blueprint, index: int) -> tuple[float, ...]:
         return *wave, *[0] * 8, False
     air = scene.modules[module].response(scene.pneumatics) if module else scene.pneumatics
     rates = (-math.expm1(-blueprint.tick / lag) for lag in (air.fill_time, air.empty_time))
-    volume = np.count_nonzero(blueprint.lines.of_voxel == index) * blueprint.edge**3
+    fed = blueprint.lines.of_voxel == index
+    if scene.solid:  # the air in its cavities is counted with them
+        fed &= blueprint.mechanics.each("expansion") != 0
+    volume = np.count_nonzero(fed) * blueprint.edge**3
     pressures = air.inflate_pressure, air.vacuum_pressure
     return *wave, air.delay, *rates, *pressures, air.inflate_gain, air.vacuum_gain, volume, True
 
@@ -67,7 +71,7 @@ def build_muscles(blueprints: Sequence[Blueprint], topology: Topology) -> Muscle
         limits=topology.registers(muscles.LIMITS),
         fibres=topology.table(muscles.FIBRES),
         directions=topology.table(muscles.DIRECTIONS, features.directional),
-        wires=topology.runs(blueprints[0].lines.of_voxel[topology.rows, None], of_registers=True),
+        wires=topology.runs(topology.by_place(blueprints[0].lines.of_voxel[:, None]), of_registers=True),
     )
     own.fibres.level[:] = UNLIMITED
     for world, blueprint in enumerate(blueprints):

@@ -19,12 +19,12 @@ from voxelgait.physics.voxel.engine.tables import ONE_REGISTER, TRIO, Layout, Ta
 
 NO_FLOOR, RIGID_FLOOR, SPRING_FLOOR = range(3)
 SOUND, YIELDED, BROKEN = 0.0, 1.0, 2.0
-NO_FAULT, BLEW_UP, CRUSHED, TOO_FAST = range(4)
+NO_FAULT, BLEW_UP, CRUSHED, TOO_FAST, BURST = range(5)
 FAR_ABOVE = 1e9  # the height of what has no floor under it
 
 WORLD = record(
     "tick period actuation_start ease_in birth_time pause_start pause_time",  # in seconds
-    whole="most_split",
+    whole="least_split most_split",
 )
 SETTINGS = Layout(ONE_REGISTER, gravity=3, max_move=1, shortest_bond=1)
 NODE_CONSTANTS = Layout(
@@ -49,6 +49,7 @@ class Model(Struct):
 
     worlds: int
     places: int
+    solid: int
     floor: int
     sticky_floor: int
     clips_moves: int
@@ -62,7 +63,8 @@ class Model(Struct):
     cells: Array  # (places, 3)
     neighbours: Array  # (places, 6) across each face, or -1 where there is no bond
     links: Array  # runs: the same as offsets, six slots to a block
-    bodies: Array  # (places,) the first is the robot
+    bodies: Array  # (places,) of the voxel there, or -1. The first is the robot.
+    groups: Array  # (places,) nodes of different groups are never bonded
     nodes: Table  # NODE_CONSTANTS
     bonds: Table  # BOND_CONSTANTS
     held: Table  # HELD
@@ -132,8 +134,14 @@ def set_lanes(model: Model, world: int, rows: Array, entry: int, value: Value) -
 def position_of(model: Model, state: State, place: int, world: int) -> Vec:
     """Of a node, from the world's origin."""
     x, y, z = peek(state.nodes.shift, place * model.worlds + world)
-    cells = model.cells
-    return cells[place, 0] + 0.5 + x, cells[place, 1] + 0.5 + y, cells[place, 2] + 0.5 + z
+    cells, half = model.cells, half_edge(model)
+    return cells[place, 0] + half + x, cells[place, 1] + half + y, cells[place, 2] + half + z
+
+
+@inlined
+def half_edge(model: Model) -> float:
+    """From a node to the surface, over its voxel's edge. A solid's nodes lie on the surface."""
+    return 0.0 if model.solid else 0.5
 
 
 @inlined

@@ -20,7 +20,7 @@ from voxelgait.physics.voxel.engine.regions import Tethers
 from voxelgait.physics.voxel.engine.sensors import Readings
 from voxelgait.physics.voxel.engine.signals import Wiring
 from voxelgait.physics.voxel.engine.step import Parts
-from voxelgait.physics.voxel.engine.survey import SURVEY, Survey, survey_beams
+from voxelgait.physics.voxel.engine.survey import SURVEY, Survey
 from voxelgait.physics.voxel.engine.tables import Table
 from voxelgait.physics.voxel.engine.topology import LARGE_BODY, Topology
 from voxelgait.physics.voxel.engine.world_tables import make_room
@@ -37,8 +37,8 @@ class Engine:
 
     def __init__(self, blueprints: Sequence[Blueprint], threads: int | None = 1) -> None:
         self.blueprints = blueprints
-        mechanics, cells = blueprints[0].mechanics, blueprints[0].scene.voxels.cells
-        self.topology = topology = Topology(cells, mechanics.bonded, len(blueprints) > 1, mechanics.dtype)
+        mechanics, cells = blueprints[0].mechanics, blueprints[0].mechanics.nodes.cells
+        self.topology = topology = Topology(mechanics.nodes, len(blueprints) > 1, mechanics.dtype)
         if threads is None:
             threads = min(usable_cores(), 2 * len(cells) // LARGE_BODY) if len(cells) >= LARGE_BODY else 1
         self.threads = max(1, min(threads, len(topology.bounds) // 2))
@@ -115,14 +115,17 @@ class Engine:
 
     def survey(self) -> Table:
         """SURVEY, as things are now."""
-        survey_beams(self._alone, self.parts.model, self.parts.state, self._survey)
+        for own, *structs in self.parts.surveying(self._survey):
+            own(self._alone, *structs)
         return self._survey.voxels
 
     def shifts(self, world: int) -> Array:
         """(n, 3) displacements in voxels, by the scene's rows."""
-        return np.asarray(
-            self.topology.take(self.parts.state.nodes.shift, world).T + self.clocks["origin"][world]
-        )
+        return self.blueprints[world].mechanics.nodes.at_voxels(self.node_shifts(world))
+
+    def node_shifts(self, world: int) -> Array:
+        shifts = self.topology.take(self.parts.state.nodes.shift, world, all_nodes=True)
+        return np.asarray(shifts.T + self.clocks["origin"][world])
 
     @cached_property
     def _survey(self) -> Survey:

@@ -3,7 +3,7 @@
 from voxelgait.physics.jit import inlined
 from voxelgait.physics.spatial import add, along, axes_of, compose, dot, scale
 from voxelgait.physics.voxel.engine.beams import AHEAD, CACHED_ENTRIES
-from voxelgait.physics.voxel.engine.data import BLEW_UP, RIGID_FLOOR, SPRING_FLOOR, Model, State
+from voxelgait.physics.voxel.engine.data import BLEW_UP, RIGID_FLOOR, SPRING_FLOOR, Model, State, half_edge
 from voxelgait.physics.voxel.engine.friction import FASTEST_LIFT, on_floor, slipped
 from voxelgait.physics.voxel.engine.lanes import Triple, Value, bits_of, parts, sqrt, trio, where
 from voxelgait.physics.voxel.engine.processor import align_stack
@@ -51,11 +51,6 @@ def integrate(team: Team, model: Model, state: State) -> None:
             move = scale(move, min(load(model.settings.max_move, 0) / sqrt(dot(move, move) + 1e-30), 1.0))
         shift = add(load(nodes.shift, entry), move)
 
-        spin = load(nodes.spin, entry)
-        spin = along(
-            spin, load(state.loads.moment, entry), inverse_mass * (6.0 * kick)
-        )  # a cube has m h² / 6
-        spin = scale(spin, 1.0 - load(constants.spin_drag, entry) * pace)
         if model.holds:
             held = trio(load(model.held.shift, entry)) > 0.5
             target = trio(load(state.holds.target, entry)) - trio(load(state.timing.origin, 0))
@@ -65,24 +60,34 @@ def integrate(team: Team, model: Model, state: State) -> None:
             store_where(running, state.holds.reaction, entry, reaction)
             velocity, shift = parts(needed), parts(where(held, target, trio(shift)))
             gain = parts(where(held, 0.0, trio(gain)))
-            spin = parts(where(trio(load(model.held.turn, entry)) > 0.5, 0.0, trio(spin)))
-        turning = scale(spin, 0.5 * pace)
-        x, y, z, w = compose((turning[0], turning[1], turning[2], 1.0), load(nodes.turn, entry))
-        unit = 1.5 - 0.5 * (x * x + y * y + z * z + w * w)  # one Newton step is enough so close to 1
-
         store_where(running, nodes.velocity, entry, velocity)
         store_where(running, nodes.shift, entry, shift)
-        store_where(running, nodes.spin, entry, spin)
-        store_where(running, nodes.turn, entry, (x * unit, y * unit, z * unit, w * unit))
         store(state.loads.force, entry, 0.0)
-        store(state.loads.moment, entry, 0.0)
         fastest = max(where(inverse_mass > 0.0, dot(move, move), 0.0), fastest)
         calm = calm & (dot(gain, gain) * pace * pace < _WILD_GAIN**2)
-        wildest = max(4.0 * dot(turning, turning), wildest)
-        calm = calm & (dot(turning, turning) < 0.25 * _WILD_SPIN**2)
+        if not model.solid:
+            turned = _turn(model, state, entry, running, inverse_mass * kick, pace)
+            wildest, calm = max(turned, wildest), calm & (turned < _WILD_SPIN**2)
     store(team.reports.fastest, team.thread * lanes, fastest)
     store(team.reports.turning, team.thread * lanes, wildest)
     store_where(~calm, team.reports.fault, team.thread * lanes, spread(nodes, BLEW_UP))
+
+
+@inlined
+def _turn(model: Model, state: State, entry: int, running: Value, give: Value, pace: Value) -> Value:
+    """Returns the square of the angle."""
+    nodes = state.nodes
+    spin = along(load(nodes.spin, entry), load(state.loads.moment, entry), 6.0 * give)  # a cube has m h² / 6
+    spin = scale(spin, 1.0 - load(model.nodes.spin_drag, entry) * pace)
+    if model.holds:
+        spin = parts(where(trio(load(model.held.turn, entry)) > 0.5, 0.0, trio(spin)))
+    turning = scale(spin, 0.5 * pace)
+    x, y, z, w = compose((turning[0], turning[1], turning[2], 1.0), load(nodes.turn, entry))
+    unit = 1.5 - 0.5 * (x * x + y * y + z * z + w * w)  # one Newton step is enough so close to 1
+    store_where(running, nodes.spin, entry, spin)
+    store_where(running, nodes.turn, entry, (x * unit, y * unit, z * unit, w * unit))
+    store(state.loads.moment, entry, 0.0)
+    return 4.0 * dot(turning, turning)
 
 
 @inlined
@@ -93,7 +98,7 @@ def floor_gap(model: Model, state: State, entry: int) -> Value:
         upright = x * axes[0][2], y * axes[1][2], z * axes[2][2]
         z = sqrt(dot(upright, upright))
     height = load(model.nodes.height, entry) + load(state.timing.origin[2], 0)
-    return (height - 0.5 * z) + load(state.nodes.shift[2], entry)
+    return (height - half_edge(model) * z) + load(state.nodes.shift[2], entry)
 
 
 @inlined

@@ -69,8 +69,13 @@ def _face(model: Model, state: State, survey: Survey, probe: Record) -> tuple[Ve
     world, axis = probe.world, probe.face >> 1
     normal = scale(axes_at(model, state, probe.place, world)[axis], 1.0 if probe.face & 1 else -1.0)
     reach = survey.voxels.ahead if probe.face & 1 else survey.voxels.behind
-    centre = add(position_of(model, state, probe.place, world), vec(state.clocks[world].origin))
+    centre = add(_centre(model, state, survey, probe.place, world), vec(state.clocks[world].origin))
     return along(centre, normal, peek(reach[axis], probe.place * model.worlds + world)), normal
+
+
+@inlined
+def _centre(model: Model, state: State, survey: Survey, place: int, world: int) -> Vec:
+    return add(position_of(model, state, place, world), peek(survey.voxels.middle, place * model.worlds + world))
 
 
 @inlined
@@ -85,8 +90,10 @@ def _voxel_echo(model: Model, state: State, own: Probes, probe: Record, start: V
     start = sub(start, vec(state.clocks[world].origin))
     for index in range(len(own.surface)):
         place = wide(own.surface[index])
-        offset = sub(start, position_of(model, state, place, world))
+        offset = sub(start, _centre(model, state, own.survey, place, world))
         half = scale(peek(state.nodes.size, place * model.worlds + world), 0.5)
+        if model.solid:
+            half = peek(own.survey.voxels.ahead, place * model.worlds + world)
         carries = probe.place >= 0 and model.bodies[place] == model.bodies[probe.place]
         if not carries and dot(offset, offset) < (nearest + half[0] + half[1] + half[2]) ** 2:
             axes = axes_at(model, state, place, world)

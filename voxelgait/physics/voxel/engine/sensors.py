@@ -7,13 +7,14 @@ import math
 
 from voxelgait.physics.frame import Array
 from voxelgait.physics.records import record
+from voxelgait.physics.voxel.engine.air import Air
 from voxelgait.physics.voxel.engine.clock import attitude
 from voxelgait.physics.voxel.engine.control import Control, on_timeline
 from voxelgait.physics.voxel.engine.data import Model, State
 from voxelgait.physics.voxel.engine.program import Team, stage
 from voxelgait.physics.voxel.engine.structs import Struct
 
-LEVEL, PRESSURE, AIR = range(3)
+LEVEL, PRESSURE, AIR, VOLUME = range(4)
 NO_ORIGIN = -1
 END_OF_JOINT = -1
 # `first` and `last` bound its members. What `part` and `index` pick depends on its stage.
@@ -92,4 +93,14 @@ def read_lines(team: Team, model: Model, state: State, control: Control, own: Se
             elif math.isnan(value):
                 value = line.offset + line.amplitude * math.sin(2 * math.pi * cycles)
         if own.readings.due[sensor.world]:
+            own.readings.values[sensor.world, sensor.column] += value
+
+
+@stage
+def read_cavities(team: Team, air: Air, own: Sensors) -> None:
+    """The PRESSURE, AIR or VOLUME of the cavity `index`."""
+    for sensor in own.sensors:
+        gas = air.gas[sensor.world, sensor.index]
+        if own.readings.due[sensor.world]:
+            value = gas.pressure if sensor.part == PRESSURE else gas.air if sensor.part == AIR else gas.volume
             own.readings.values[sensor.world, sensor.column] += value

@@ -14,10 +14,11 @@ from voxelgait.physics.voxel.engine.probes import PROBE, Probes, read_probes
 from voxelgait.physics.voxel.engine.program import Call
 from voxelgait.physics.voxel.engine.sensors import END_OF_JOINT, NO_ORIGIN, Readings, Sensors, Source
 from voxelgait.physics.voxel.engine.step import Parts
-from voxelgait.physics.voxel.engine.survey import Survey, survey_beams
+from voxelgait.physics.voxel.engine.survey import Survey
 from voxelgait.physics.voxel.engine.tables import Table
 from voxelgait.physics.voxel.engine.topology import Topology
-from voxelgait.physics.voxel.scene import VOXEL_SIGNAL
+from voxelgait.physics.voxel.scene import CORNER_SIGNAL, VOXEL_SIGNAL
+from voxelgait.physics.voxel.surface import CORNERS
 from voxelgait.physics.voxel.voxels import DIRECTIONS
 from voxelgait.physics.voxel.world import FACES, PointProbe, RangeSensor
 
@@ -53,13 +54,17 @@ class Wiring:
         members, weights = np.concatenate(self._members, dtype=np.int32), np.concatenate(self._weights)
         calls: list[Call] = [(sensors.clear_readings, readings)]
         if self._surveyed:
-            calls.append((survey_beams, parts.model, parts.state, self._survey()))
+            calls += parts.surveying(self._survey())
+        elif (sensors.read_attitudes, None) in self._sensors:
+            calls += parts.orienting()
         for (stage, source), listed in self._sensors.items():
             own = Sensors(
                 readings=readings, sensors=np.array(listed, sensors.SENSOR), members=members, weights=weights
             )
             if stage is sensors.read_lines:
                 calls.append((stage, parts.model, parts.state, parts.control, own))
+            elif stage is sensors.read_cavities:
+                calls.append((stage, parts.air, own))
             elif stage is sensors.read_attitudes:
                 calls.append((stage, parts.model, parts.state, own))
             else:
@@ -68,8 +73,9 @@ class Wiring:
                 )
         if self._probes:
             listed_probes = np.array(self._probes, PROBE)
+            surface = self._topology.places[np.flatnonzero((self._blueprint.mechanics.bonded < 0).any(1))]
             probes = Probes(
-                readings=readings, probes=listed_probes, surface=self._topology.outer, survey=self._survey()
+                readings=readings, probes=listed_probes, surface=surface, survey=self._survey()
             )
             calls.append((read_probes, parts.model, parts.state, probes, parts.obstacles, parts.ground))
         return calls
@@ -81,6 +87,8 @@ class Wiring:
         elif found := VOXEL_SIGNAL.fullmatch(name):
             *cell, quantity = found.groups()
             self._of_voxel(scene.voxels.find([int(number) for number in cell]), quantity)
+        elif found := CORNER_SIGNAL.fullmatch(name):
+            self._of_corner(np.array(found.groups()[:3], int), found[4])
         else:
             self._wire_by_name(name)
 
@@ -94,19 +102,28 @@ class Wiring:
             case ["region", key, axis]:
                 rows = blueprint.mechanics.regions[key]
                 self._shift(
-                    self._span(("region", key), rows, 1 / len(rows) if len(rows) else 0),
+                    self._over_nodes(("region", key), rows, 1 / len(rows) if len(rows) else 0),
                     axis,
                     empty=not len(rows),
                 )
             case ["reaction", key, axis]:
-                span = self._span(("reaction", key), blueprint.mechanics.regions[key], 1)
+                held, _ = blueprint.mechanics.nodes.weights(blueprint.mechanics.regions[key], 1)
+                span = self._span(("reaction", key), held, 1)
                 self._sum(self._parts.state.holds, "reaction", "xyz".index(axis), span, blueprint.force_unit)
+            case ["cavity", key, quantity]:
+                index = [chamber.key for chamber in blueprint.chambers].index(key)
+                part = sensors.VOLUME if quantity == "volume" else sensors.PRESSURE
+                self._add(sensors.read_cavities, None, part=part, index=index)
+            case ["pressure", channel] if channel in (fed := [own.cavity.channel for own in blueprint.chambers]):
+                self._add(sensors.read_cavities, None, part=sensors.PRESSURE, index=fed.index(channel))
             case ["level" | "pressure" as sort, channel]:
                 part = sensors.LEVEL if sort == "level" else sensors.PRESSURE
                 self._add(sensors.read_lines, None, part=part, index=blueprint.lines.of_channel(channel)[0])
             case ["air"]:
                 for index in range(len(blueprint.lines.names)):
                     self._add(sensors.read_lines, None, part=sensors.AIR, index=index)
+                for index in range(len(blueprint.chambers)):
+                    self._add(sensors.read_cavities, None, part=sensors.AIR, index=index)
             case ["neuron", _]:
                 place = list(scene.network.neurons).index(name.removeprefix(SIGNAL_PREFIX))
                 span = self._listed(np.array([place]), np.ones(1))
@@ -133,11 +150,18 @@ class Wiring:
         return self._sum(self._parts.state.nodes, "velocity", "xyz".index(quantity[1]), span, speed)
 
     def _of_voxel(self, rows: Array, quantity: str) -> None:
-        span = self._span(("voxel", int(rows[0])), rows, 1)
         if quantity in "xyz":
-            return self._shift(span, quantity)
+            return self._shift(self._over_nodes(("centre", int(rows[0])), rows, 1), quantity)
+        span = self._span(("voxel", int(rows[0])), rows, 1)
         unit = self._blueprint.force_unit / self._blueprint.edge**2 if quantity == "stress" else 1
         return self._sum(self._surveyed_table(), quantity, 0, span, unit)
+
+    def _of_corner(self, corner: Array, axis: str) -> None:
+        """Where bodies meet, it is the first one's."""
+        rows, nodes = self._blueprint.scene.voxels.find(corner - CORNERS), self._blueprint.mechanics.nodes
+        found = nodes.of_voxels[rows, np.arange(8)][rows >= 0]
+        node = int(found[nodes.groups[found].argmin()])
+        self._shift(self._span(("corner", node), np.array([node]), 1), axis)
 
     def _probe(self, probe: PointProbe | RangeSensor) -> None:
         edge, self._surveyed = self._blueprint.edge, True
@@ -201,7 +225,13 @@ class Wiring:
 
     def _by_mass(self, name: Hashable, rows: Array | slice) -> Span:
         mass = self._blueprint.mechanics.mass[rows]
-        return self._span(name, rows, mass / mass.sum())
+        return self._over_nodes(name, rows, mass / mass.sum())
+
+    def _over_nodes(self, name: Hashable, rows: Array | slice, weights: Array | float) -> Span:
+        """For voxels' centres, which in a solid lie between its nodes."""
+        if (self._world, name) in self._spans:
+            return self._spans[self._world, name]
+        return self._span(name, *self._blueprint.mechanics.nodes.weights(rows, weights))
 
     def _span(self, name: Hashable, rows: Array | slice, weights: Array | float) -> Span:
         """Sensors of one group of voxels share its list."""

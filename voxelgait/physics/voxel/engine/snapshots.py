@@ -27,7 +27,7 @@ def _rows(parts: Parts) -> dict[str, tuple[Array | None, float]]:
     state = parts.state
     return {
         "nodes": (state.nodes.array, 0),
-        "bonds": (state.bonds.array, 0),
+        "bonds": (parts.solids.seen.array if parts.solids else state.bonds.array, 0),
         "excess": (state.excess.array if parts.model.nonlinear else None, 0),
         "reactions": (state.holds.reaction if parts.model.holds else None, 0),
         "modes": (parts.quirks.modes.array if parts.quirks else None, 0),
@@ -46,12 +46,14 @@ def save(parts: Parts, topology: Topology, world: int, blueprint: Blueprint) -> 
     named = {
         "units": (blueprint.tick, blueprint.force_unit),
         "lines": lines,
+        "gas": parts.air.gas[world].tolist() if parts.air else [],
+        "dead_volumes": parts.air.cavities["dead_volume"][world].tolist() if parts.air else [],
         "headings": dict(zip(scene.voxels.body.keys, parts.state.headings[world].tolist(), strict=True)),
         "neurons": dict(zip(scene.network.neurons, parts.activations[world].tolist(), strict=True)),
         "thoughts": parts.mind.thoughts[world].tolist() if parts.mind else (0, 0),
     }
     arrays = {
-        name: np.zeros(0) if rows is None else topology.take(rows, world)
+        name: np.zeros(0) if rows is None else topology.take(rows, world, all_nodes=True)
         for name, (rows, _) in _rows(parts).items()
     }
     return arrays | {
@@ -78,6 +80,10 @@ def load(
         laws = parts.curves.laws
         topology.put(laws.high, world, np.where(topology.take(laws.last, world), -np.inf, np.inf))
     _load_lines(parts, world, blueprint, named["lines"])
+    if parts.air:
+        gas = parts.air.gas[world]
+        gas[:] = [tuple(own) for own in named["gas"]]
+        gas["gas"] *= (gas["volume"] + parts.air.cavities["dead_volume"][world]) / (gas["volume"] + named["dead_volumes"])
     _load_mind(parts, world, blueprint, named["neurons"], *named["thoughts"])
     tick, force_unit = named["units"]
     _load_contacts(parts, world, saved["contacts"], force_unit / blueprint.force_unit)

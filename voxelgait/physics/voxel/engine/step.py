@@ -4,7 +4,12 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from voxelgait.physics.voxel.engine import bond_tables, control_tables, fluid, poisson, world_tables
+from voxelgait.physics.voxel.engine import bond_tables, control_tables, fluid, poisson, solid_tables, world_tables
+from voxelgait.physics.voxel.engine.air import fill_cavities, measure_walls
+from voxelgait.physics.voxel.engine.solids import load_solids
+from voxelgait.physics.voxel.engine.solid_drag import load_solid_drag
+from voxelgait.physics.voxel.engine.solid_survey import follow_headings, orient_solids, survey_solids
+from voxelgait.physics.voxel.engine.survey import Survey, survey_beams
 from voxelgait.physics.voxel.engine.assembly import build_model, build_state
 from voxelgait.physics.voxel.engine.beams import load_beams
 from voxelgait.physics.voxel.engine.blueprint import Blueprint
@@ -37,12 +42,15 @@ class Parts:
         self.contacts = world_tables.build_contacts(*given, threads)
         self.muscles = control_tables.build_muscles(*given) if uses.swells else None
         self.growth = control_tables.build_growth(*given) if uses.grows else None
+        self.solids = solid_tables.build_solids(*given) if uses.solid else None
+        self.air = self.solids and solid_tables.build_air(*given, self.solids.edges)
+        self.wet = solid_tables.build_wet(*given) if uses.solid and uses.drag else None
         self.quirks = bond_tables.build_quirks(*given)
         self.curves = bond_tables.build_curves(*given) if uses.nonlinear else None
         self.coupling, self.heat = bond_tables.build_coupling(*given)
         self.regions = world_tables.build_regions(*given)
         self.fluid = world_tables.build_fluid(*given) if uses.buoyancy or uses.drag else None
-        self.skin = world_tables.build_skin(*given) if uses.drag else None
+        self.skin = world_tables.build_skin(*given) if uses.drag and not uses.solid else None
         self.rim = world_tables.build_rim(blueprints) if uses.floor_radius else None
         self.obstacles = world_tables.build_obstacles(blueprints)
         self.ground = world_tables.build_ground(blueprints)
@@ -69,10 +77,24 @@ class Parts:
     def step(self) -> Iterator[Call]:
         """Contacts come after all other loads, since their impulses answer to those."""
         yield from self._control()
-        yield from self._elements()
+        yield from self._air()
+        yield from self._solids() if self.solids else self._beams()
         yield from self._fluid_and_loads()
         yield from self._contacts()
         yield from self._integrate()
+
+    def surveying(self, survey: Survey) -> Iterator[Call]:
+        """For a team of one."""
+        yield from self.orienting()
+        if self.solids:
+            yield survey_solids, self.model, self.state, self.solids, survey
+        else:
+            yield survey_beams, self.model, self.state, survey
+
+    def orienting(self) -> Iterator[Call]:
+        """What must run before the voxels' turns are read."""
+        if self.solids:
+            yield orient_solids, self.model, self.state, self.solids
 
     def _control(self) -> Iterator[Call]:
         model, state = self.model, self.state
@@ -85,7 +107,15 @@ class Parts:
         if self.regions:
             yield follow_timelines, model, state, self.regions
 
-    def _elements(self) -> Iterator[Call]:
+    def _air(self) -> Iterator[Call]:
+        if self.air:
+            yield measure_walls, self.model, self.state, self.air
+            yield fill_cavities, self.model, self.state, self.control, self.air
+
+    def _solids(self) -> Iterator[Call]:
+        yield load_solids, self.model, self.state, self.solids, self.air
+
+    def _beams(self) -> Iterator[Call]:
         model, state = self.model, self.state
         yield load_beams, model, state, self.quirks
         if self.coupling:
@@ -105,6 +135,8 @@ class Parts:
             yield fluid.place_corners, model, state, self.skin
             yield fluid.join_corners, self.skin
             yield fluid.load_drag, model, state, self.fluid, self.skin
+        if self.wet:
+            yield load_solid_drag, model, state, self.solids, self.fluid, self.wet
         if self.regions:
             yield load_regions, model, state, self.regions
         if self.tethers:
@@ -127,6 +159,8 @@ class Parts:
         yield integrate, model, state
         if self.muscles:
             yield swell, model, state, self.control, self.muscles, self.growth
+        if self.solids:
+            yield follow_headings, model, state, self.solids
         yield end_step, model, state
         if self.relaxation:
             yield relax, model, state, self.relaxation

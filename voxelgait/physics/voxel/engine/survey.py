@@ -14,11 +14,11 @@ from voxelgait.physics.voxel.engine.tables import TRIO, Layout, Table, load, spr
 
 FREE, SLIDING, STICKING, TOUCHING = 0.0, 1.0, 2.0, 3.0
 _STILL = 1e-9  # voxels in a tick
-# `behind` and `ahead` reach from the centre to the faces. `tension` and `stored` are of the bonds that it
-# owns.
+# `middle` reaches from a voxel's node to its centre, and `behind` and `ahead` from there to the faces.
+# `tension` and `stored` are of the bonds that it owns.
 SURVEY = Layout(
     behind=TRIO, ahead=TRIO, tension=TRIO, stored=TRIO,
-    strain=1, stress=1, pressure=1, elastic=1, kinetic=1, failure=1, contact=1, touch=1,
+    middle=3, major_stress=1, minor_stress=1, strain=1, stress=1, pressure=1, elastic=1, kinetic=1, failure=1, contact=1, touch=1,
 )  # fmt: skip
 
 
@@ -62,6 +62,10 @@ def survey_beams(team: Team, model: Model, state: State, survey: Survey) -> None
 
         pulled = across(model, found.tension, entry, 0)
         store(found.stress, entry, _furthest_from_zero(pulled, tension))
+        x, y, z = parts(max(pulled, tension))
+        store(found.major_stress, entry, max(max(x, y), z))
+        x, y, z = parts(min(pulled, tension))
+        store(found.minor_stress, entry, min(min(x, y), z))
         both = (across(model, model.bonds.spring, entry, 0) > 0.0) & (load(model.bonds.spring, entry) > 0.0)
         x, y, z = parts(where(both, 0.5 * (pulled + tension), pulled + tension))
         store(found.pressure, entry, (x + y + z) * (-1 / 3))

@@ -135,6 +135,16 @@ def three_from(_: Any, rows: Any, first: Any) -> Any:
     return Rows(rows.dtype, 3)(rows, types.intp), lambda _, builder, __, values: _from_row(builder, *values)
 
 
+@intrinsic
+def shifted(_: Any, rows: Any, entries: Any) -> Any:
+    """As rows[..., entries:] in NumPy."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.insert_value(values[0], _pointer(builder, values[0], _WHOLE(0), values[1]), 0)
+
+    return rows(rows, types.intp), emit
+
+
 class _Access:
     """Emits the loads and stores of some rows at one entry, as registers or as single values."""
 

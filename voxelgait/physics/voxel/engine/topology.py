@@ -11,6 +11,7 @@ from voxelgait.physics.frame import Array
 from voxelgait.physics.jit import sealed_kernel
 from voxelgait.physics.voxel.engine.lanes import lane_count
 from voxelgait.physics.voxel.engine.tables import Layout, Table
+from voxelgait.physics.voxel.nodes import Centres, Corners
 
 LARGE_BODY = 4000  # voxels; from here on threads pay off, and batches do not
 _MOST_SLAB_PAIRS = 32
@@ -18,25 +19,29 @@ _ANY = np.ones(6, bool)
 
 
 class Topology:
-    """Rows are the scene's numbering of the voxels, and places the engine's."""
+    """Rows are the scene's numbering of the voxels, which nodes.py extends, and places the engine's."""
 
-    def __init__(self, cells: Array, bonded: Array, batch: bool, dtype: DTypeLike) -> None:
+    def __init__(self, nodes: Centres, batch: bool, dtype: DTypeLike) -> None:
+        cells, bonded, self.voxels = nodes.cells, nodes.neighbours, nodes.voxels
         self.lanes, self.dtype = lane_count(dtype), np.dtype(dtype)
         self.worlds = self.lanes if batch else 1
         self.count = len(cells)
         self.entries = -(-self.count * self.worlds // self.lanes) * self.lanes
         self.places = self.rows = np.arange(self.count, dtype=np.int32)
-        self._order: Array | slice = slice(self.count)
+        self._reordered = self.count >= LARGE_BODY or isinstance(nodes, Corners)
         self.cells, self.neighbours = np.array(cells), np.array(bonded, order="C")
         bounds = [0, self.entries, self.entries]
-        if self.count >= LARGE_BODY:
-            # A large body runs along its shortest side first, which keeps bonds short.
-            sides = np.argsort(np.ptp(cells, axis=0), kind="stable")
-            self.rows = np.lexsort(cells.T[sides]).astype(np.int32)
-            self._order = self.places = np.argsort(self.rows).astype(np.int32)
+        if self._reordered:
+            # A large body runs along its shortest side first, which keeps bonds short. A solid starts with x.
+            extent = np.ptp(cells, axis=0) * (not isinstance(nodes, Corners), 1, 1)
+            self.rows = np.lexsort((*cells.T[np.argsort(extent, kind="stable")], nodes.groups)).astype(np.int32)
+            self.places = np.argsort(self.rows).astype(np.int32)
             self.cells = cells[self.rows]
             self.neighbours = np.append(self.places, np.int32(-1))[bonded[self.rows]]
-            bounds = self._slabs(int((self.neighbours.max(1) - np.arange(self.count)).max())) or bounds
+        if self.count >= LARGE_BODY:
+            furthest = nodes.of_voxels[:, -1:] if isinstance(nodes, Corners) else bonded
+            reach = np.append(self.places, 0)[furthest].max(1) - self.places[: self.voxels]
+            bounds = self._slabs(int(reach.max())) or bounds
         self.bounds = np.array(bounds, np.int64)  # the first entry of each slab, and the end
         self.links = self.runs(self.neighbours)
         self.outer = ((self.neighbours < 0) @ _ANY).nonzero()[0].astype(np.int32)  # with an exposed face
@@ -50,24 +55,38 @@ class Topology:
         return Table(layout, count * self.lanes, self.dtype)
 
     def put(self, rows: Array, world: int, values: ArrayLike) -> None:
-        """Write values, whose last axis is the scene's rows, into one world of a table's rows."""
-        rows[..., world :: self.worlds][..., self._order] = values
+        """Write values, whose last axis is the voxels or all nodes, into one world of a table's rows."""
+        rows[..., world :: self.worlds][..., self._order(values)] = values
 
     def fill(self, table: Table, world: int, values: Mapping[str, Any]) -> None:
         """The same for several rows, by name."""
         own = table.array[:, world :: self.worlds]
         for name, value in values.items():
-            own[table.layout.rows[name], self._order] = value
+            own[table.layout.rows[name], self._order(value)] = value
 
-    def take(self, rows: Array, world: int) -> Array:
-        return np.array(rows[..., world :: self.worlds][..., self._order])
+    def take(self, rows: Array, world: int, all_nodes: bool = False) -> Array:
+        """By voxel, or else by node."""
+        count = self.count if all_nodes else self.voxels
+        return np.array(rows[..., world :: self.worlds][..., self.places[:count] if self._reordered else slice(count)])
+
+    def by_place(self, values: Array) -> Array:
+        """Whole numbers for each voxel, in the engine's order. The other nodes get -1."""
+        ordered = np.full((self.count, *values.shape[1:]), -1, np.int32)
+        ordered[self.places[: self.voxels]] = values
+        return ordered
+
+    def _order(self, values: ArrayLike) -> Array | slice:
+        if not self._reordered:
+            return slice(self.count)
+        return self.places[: self.voxels] if np.shape(values)[-1:] == (self.voxels,) else self.places
 
     def lanes_of(self, rows: Array, world: int) -> Array:
         """A view of one world's lanes in rows of registers, with the lanes first."""
         return rows[..., world : self.lanes : self.worlds].T
 
     def entries_of(self, world: int, rows: Array | slice = slice(None)) -> Array:
-        return self.places[rows] * self.worlds + world
+        """A slice is of the voxels."""
+        return (self.places[: self.voxels] if isinstance(rows, slice) else self.places)[rows] * self.worlds + world
 
     def runs(self, targets: Array, of_registers: bool = False) -> Array:
         """What stands in for a gather.

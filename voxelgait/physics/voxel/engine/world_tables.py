@@ -38,12 +38,13 @@ def build_regions(blueprints: Sequence[Blueprint], topology: Topology) -> Region
     )
     for world, blueprint in enumerate(blueprints):
         taken = np.zeros((4, topology.count), bool)  # along x, y and z, and in turning
-        for key, rows in reversed(blueprint.mechanics.regions.items()):
+        for key, voxels in reversed(blueprint.mechanics.regions.items()):
             region, share = blueprint.scene.regions[key], len(shares)
+            rows, weights = blueprint.mechanics.nodes.weights(voxels, 1 / max(len(voxels), 1))
             entries, flags = topology.entries_of(world, rows), region.fixed.flags()
-            if len(rows) and any(region.force + region.torque):
-                force = np.divide(region.force, len(rows) * blueprint.force_unit)
-                torque = np.divide(region.torque, len(rows) * blueprint.force_unit * blueprint.edge)
+            if len(voxels) and any(region.force + region.torque):
+                force = np.multiply.outer(weights, region.force) / blueprint.force_unit
+                torque = np.multiply.outer(weights, region.torque) / (blueprint.force_unit * blueprint.edge)
                 loads.append(_listed(regions.LOAD, entries, share=share, force=force, torque=torque))
             for axis, distance in enumerate(np.divide(region.displacement, blueprint.edge)):
                 if flags[axis] and distance:
@@ -82,15 +83,15 @@ def build_fluid(blueprints: Sequence[Blueprint], topology: Topology) -> Fluid:
         lift = np.multiply(blueprint.gravity, -water.fluid_density * per_density)
         topology.lanes_of(own.settings.array, world)[:] = *lift, *blueprint.up, water.fluid_drag * per_density
         level = FAR_ABOVE if water.fluid_level is None else water.fluid_level / blueprint.edge
-        depth = level - (blueprint.scene.voxels.cells + 0.5) @ blueprint.up
-        topology.fill(own.nodes, world, {"depth": depth, "displaced": 1})
+        nodes = blueprint.mechanics.nodes
+        depth = level - (nodes.cells + nodes.offset) @ blueprint.up
+        topology.fill(own.nodes, world, {"depth": depth, "displaced": nodes.shares(np.ones(nodes.voxels))})
     return own
 
 
 def build_skin(blueprints: Sequence[Blueprint], topology: Topology) -> Skin:
-    voxels = blueprints[0].scene.voxels
     weights = np.array([1, 2**16, 2**32])
-    names = (topology.cells + 2**15) @ weights + (voxels.body.codes[topology.rows].astype(np.int64) << 48)
+    names = (topology.cells + 2**15) @ weights + (blueprints[0].scene.groups()[topology.rows].astype(np.int64) << 48)
     distinct, numbers = np.unique(names[:, None] + CORNERS @ weights, return_inverse=True)
     to_vertices = numbers.reshape(-1, 8).astype(np.int32)
     to_voxels = np.full((len(distinct), 8), -1, np.int32)
@@ -106,7 +107,7 @@ def build_skin(blueprints: Sequence[Blueprint], topology: Topology) -> Skin:
     )
     shares = np.repeat(1 / np.bincount(numbers.ravel()), topology.worlds)
     skin.vertices.share[: len(shares)] = shares
-    exposed = voxels.joined.T < 0
+    exposed = blueprints[0].scene.joined().T < 0
     for world in range(len(blueprints)):
         topology.fill(skin.voxels, world, {"wet_behind": exposed[::2], "wet_ahead": exposed[1::2]})
     return skin

@@ -10,6 +10,7 @@ from voxelgait.hardware import protocol
 from voxelgait.hardware.errors import RigError
 from voxelgait.hardware.profile import RigProfile, standard_valves
 from voxelgait.physics.control.gait import Channel
+from voxelgait.physics.control.valves import timeline_faults
 from voxelgait.physics.model import Vector, unused_key
 from voxelgait.physics.scene import Scene
 from voxelgait.physics.simulation import require_runnable
@@ -57,11 +58,7 @@ def make_plan(scene: Scene, profile: RigProfile, signal: str | None = None) -> P
         faults.append(
             "Motor neurons drive this robot, and the rig plays only fixed gaits. Delete them first."
         )
-    faults += [
-        f"Channel {key} follows a timeline, and the rig plays only repeating waves. Clear its timeline."
-        for key, channel in robot.gait.channels.items()
-        if channel.timeline
-    ]
+    faults += timeline_faults(robot.gait)
     if not gait.channels:
         faults.append("The gait has no channels.")
     if faults:

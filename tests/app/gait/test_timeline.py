@@ -35,6 +35,7 @@ def test_points_are_added_dragged_typed_and_deleted(open_window, user):
     for time, level in ((6, 0), (2, 1), (8, 1)):
         add(user, timeline, path, time, level)
     assert points() == ((2, 1), (6, 0), (8, 1)) and bench.selection == path
+    assert panel.faults.isVisible() and "refuse this. Channel 2 follows a timeline" in panel.faults.text()
     user.type(panel.level, "")
     user.drag(timeline, timeline.point_of(path, 2, 1), timeline.point_of(path, 7, 1))
     assert points() == ((6, 1), (6, 0), (8, None)), "it stops at its neighbour"
@@ -48,7 +49,7 @@ def test_points_are_added_dragged_typed_and_deleted(open_window, user):
     user.key(window, "Del")
     assert points() == ((8, None),) and len(bench.scene.voxels)
     user.button(panel, "Clear row")
-    assert points() == ()
+    assert points() == () and not panel.faults.text()
 
 
 def test_close_lift_release_is_drawn_and_played(open_window, user):

@@ -255,6 +255,15 @@ def test_repeated_cells_get_a_warning():
         assert len(Voxels([(1, 0, 0), (0, 0, 0), (1, 0, 0)], "a")) == 2
 
 
+def test_a_scene_of_bodies_alone_says_which_one_the_signals_follow(block):
+    scene = block((2, 2, 2)).add_body("crate", Voxels([(5, 0, 0)], "rubber"))
+    assert not scene.remarks()
+    alone = scene.replace({"voxels": scene.voxels.take(scene.voxels.body.mask("crate"))})
+    (remark,) = alone.remarks()
+    assert "x follow 'crate'" in remark.text and not remark.blocks_run
+    assert simulate(alone.replace({"bodies.crate.velocity.x": 1}), 0.1)["x"][-1] == pytest.approx(0.1)
+
+
 def test_a_scene_of_very_many_steps_gets_a_remark(block):
     scene = block((3, 3, 3), modulus=2e11, density=7800).replace({"voxel_size": 3e-4})
     (remark,) = scene.remarks()

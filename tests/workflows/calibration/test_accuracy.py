@@ -56,8 +56,9 @@ def test_every_kind_of_robot_can_be_fitted(example, path, signal, duration):
     assert fit.parameters[path] == pytest.approx(truth, rel=0.01)
 
 
-def test_a_delay_cannot_be_told_from_a_time_shift():
-    cube = voxelgait.load("cube")
+@pytest.mark.parametrize("delay", [0.02, 0.047])
+def test_a_delay_cannot_be_told_from_a_time_shift(delay):
+    cube = voxelgait.load("cube").replace({"pneumatics.delay": delay})
     fit = voxelgait.calibrate(
         cube, record(cube, VirtualRig(mismatch=0), 3), "pneumatics.delay", align="shift"
     )

@@ -33,6 +33,7 @@ class Experiment:
     align: frozenset[str] = frozenset()  # which of ALIGNMENTS are fitted
     span: tuple[float, float] | None = None  # the times that count
     hold_out: float = 0.0  # this share of its cycles, from the end, only tests a fit
+    known_shift: float | None = None  # once it is found, the curve is needed only around the measured times
 
     def __post_init__(self) -> None:
         if self.scene.signal(self.signal) is None:
@@ -93,6 +94,17 @@ class Experiment:
         scene = self.scene.with_time_step(step) if step else self.scene
         return replace(self, scene=scene, span=(self.times[0], self.times[~self.held_out][-1]), hold_out=0.0)
 
+    def sharpened(self, shift: float) -> "Experiment":
+        """Simulated step by step around each sample, since an even grid cuts the corners of the curve."""
+        affordable = self.longest_shift and 4 * len(self.times) <= MOST_SIMULATED_SAMPLES
+        return replace(self, known_shift=shift) if affordable else self
+
+    @property
+    def shift_probe(self) -> float:
+        """The time over which a derivative by the shift is taken."""
+        step = self.known_shift is not None and self.scene.time_step()
+        return step or 1e-3 * self.longest_shift
+
     def opening(self) -> "Experiment":
         """The first few cycles of a long recording, which are enough to find roughly where a fit lies."""
         if not (period := self.scene.cycle()):
@@ -108,6 +120,9 @@ class Experiment:
         """The measured times themselves where that will do, or else an even grid to interpolate."""
         if not self.longest_shift and len(self.times) <= MOST_SIMULATED_SAMPLES:
             return np.unique(np.maximum(self.times, 0))
+        if self.known_shift is not None and (step := self.scene.time_step()):
+            around = (self.times[:, None] - self.known_shift) // step + np.arange(-1, 3)
+            return step * np.unique(np.maximum(around, 0))
         start, end = max(0.0, self.times[0] - self.longest_shift), self.times[-1] + self.longest_shift
         spacing = np.clip(
             np.median(np.diff(self.times)) / 2,

@@ -245,7 +245,7 @@ def _uncertainty(simulator: Simulator, best: Candidate) -> tuple[Array, list[str
         warnings.append(
             f"The signal jumps about as {', '.join(jagged)} changes, so the intervals are too narrow."
         )
-    for group in indistinct_groups(jacobian):
+    for group in indistinct_groups(_sharp_jacobian(simulator, best)):
         if group[0] < len(best.place):
             widths[group] = np.inf
             *most, last = dict.fromkeys(names[index] for index in group)
@@ -254,6 +254,16 @@ def _uncertainty(simulator: Simulator, best: Candidate) -> tuple[Array, list[str
                 "Fix one, or add a recording that parts them."
             )
     return widths[: len(best.place)], warnings
+
+
+def _sharp_jacobian(simulator: Simulator, best: Candidate) -> Array:
+    """At a corner of the curve, as where a valve switches, a rough slope would part what is the same."""
+    sharp = simulator.sharpened(best)
+    problem = Problem(sharp, best)
+    jacobian = problem.jacobian(problem.start)
+    if sharp is not simulator:
+        simulator.count += sharp.count
+    return jacobian
 
 
 def _doubts(estimates: Sequence[Estimate], widths: Array) -> Iterator[str]:

@@ -43,6 +43,10 @@ class Problem:
                 for i, name in self.free
             ]
         )
+        self._probes = [
+            experiments[index].shift_probe / scale if name == "shift" else 1e-3
+            for (index, name), scale in zip(self.free, self._scales, strict=True)
+        ]
         own = np.array([getattr(about.alignments[index], name) for index, name in self.free])
         shifts = np.array([name == "shift" for _, name in self.free], bool)
         self._origin = np.where(shifts, 0.0, own)
@@ -98,7 +102,7 @@ class Problem:
     def _neighbours(self, unknowns: Array) -> tuple[Array, list[list[Array]]]:
         place, probes = self._simulator.probing(self.split(unknowns)[0])
         centre = np.append(place, unknowns[len(place) :])
-        steps = np.diag([*probes, *[1e-3] * len(self.free)])
+        steps = np.diag([*probes, *self._probes])
         pairs = [[np.clip(centre + side * step, *self.limits) for side in (-1, 1)] for step in steps]
         self._simulator.run([self.split(end)[0] for pair in pairs for end in pair])
         return centre, pairs

@@ -45,6 +45,14 @@ class Simulator:
         self._narrowed = np.ones(len(bounds))
         self._jagged = np.zeros(len(bounds), bool)
 
+    def sharpened(self, about: Candidate) -> "Simulator":
+        """One whose derivatives by the time shifts are exact, near this candidate alone."""
+        pairs = zip(self.experiments, about.alignments, strict=True)
+        experiments = [each.sharpened(alignment.shift) for each, alignment in pairs]
+        if experiments == list(self.experiments):
+            return self
+        return Simulator(experiments, self.bounds, self._workers, self._progress)
+
     def probing(self, place: Array) -> tuple[Array, Array]:
         """Where to take the derivatives for a place, and over what steps.
 

@@ -36,3 +36,12 @@ class ValveLimits(Model):
             if off < least_rest - rounding:
                 faults.append(f"Channel {key} empties for {off:.3g} s; it needs {least_rest:g} s.")
         return faults
+
+
+def timeline_faults(gait: Gait) -> list[str]:
+    """Only a simulation plays timelines. A search may keep them, so they are not among the limits' faults."""
+    return [
+        f"Channel {key} follows a timeline, and the rig plays only repeating waves. Clear its timeline."
+        for key, channel in gait.channels.items()
+        if channel.timeline
+    ]

@@ -19,7 +19,7 @@ _SLENDER = 3  # length over thickness, from which a rigid part bends visibly onc
 
 
 def find_remarks(scene: VoxelScene) -> list[Remark]:
-    checks = _loose_parts, _idle_parts, _costly_material, _many_steps, _softened_parts, solid_remarks
+    checks = _no_robot, _loose_parts, _idle_parts, _costly_material, _many_steps, _softened_parts, solid_remarks
     return list(find_faults(scene)) or [remark for check in checks for remark in check(scene)]
 
 
@@ -53,6 +53,14 @@ def find_faults(scene: VoxelScene) -> Iterator[Remark]:
             if key in scene.materials and scene.materials[key].poisson >= 0.5:
                 text = f"With Poisson coupling, the ratio of '{key}' must be under 0.5."
                 yield Remark(text, f"materials.{key}.poisson", blocks_run=True)
+
+
+def _no_robot(scene: VoxelScene) -> Iterator[Remark]:
+    if first := scene.voxels.body.keys[0]:
+        yield Remark(
+            f"Every voxel belongs to a named body, so there is no robot. Signals such as x follow '{first}'.",
+            f"bodies.{first}",
+        )
 
 
 def _loose_parts(scene: VoxelScene) -> Iterator[Remark]:

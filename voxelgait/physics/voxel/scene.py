@@ -35,6 +35,10 @@ _BODY_SIGNALS = {
     "tilt": Signal("rad", "How far the body leans from upright"),
     **{f"v{axis}": Signal("m/s", f"Velocity of the centre of mass along {axis}") for axis in "xyz"},
 }
+_PROBE_SIGNALS = {
+    **{axis: Signal("m", f"Displacement along {axis}") for axis in "xyz"},
+    "bend": Signal("rad", "How far its face has turned, up to 270°"),
+}
 _ENERGIES = {
     "kinetic_energy": Signal("J", "Energy of motion"),
     "elastic_energy": Signal("J", "Energy stored in the bonds"),
@@ -194,7 +198,9 @@ class VoxelScene(Scene):
 
     def chambers(self) -> list[Chamber]:
         """What is in each of the hollows. Only solids hold air."""
-        return chambers_of(self.hollows(), self.cavities, self.modules, self.voxels.module) if self.solid else []
+        return (
+            chambers_of(self.hollows(), self.cavities, self.modules, self.voxels.module) if self.solid else []
+        )
 
     def wiring(self) -> Labels:
         """Each voxel's channel: its own, or else its module's, or else its material's."""
@@ -227,6 +233,9 @@ class VoxelScene(Scene):
         for key, probe in self.probes.items():
             about = "Range to the nearest surface" if probe.type == "range" else "Outward move of a face"
             signals[key] = Signal("m", probe.name or about)
+            if probe.type == "point":
+                for name, own in _PROBE_SIGNALS.items():
+                    signals[f"probe.{key}.{name}"] = Signal(own.unit, f"{probe.name or key}: {own.about}")
         signals |= {name: _BODY_SIGNALS[name] for name in ("heading", "tilt")} | _ENERGIES
         for key in filter(None, self.voxels.body.keys):
             for name, own in (_SHIFTS | _BODY_SIGNALS).items():
@@ -357,7 +366,13 @@ class VoxelScene(Scene):
         """Shortens the period, every lag and the drag alike. Sound while the gait is slow for the body."""
         timed = any(own.timeline for own in self.gait.channels.values())
         timed |= any(own.timeline for own in self.regions.values())
-        if not self.gait.channels or self.world.fluid_drag or self.network.neurons or timed or self.chambers():
+        if (
+            not self.gait.channels
+            or self.world.fluid_drag
+            or self.network.neurons
+            or timed
+            or self.chambers()
+        ):
             return None
         shortened = ["gait.period", "quirks.actuation_start", "world.air_drag"]
         for owner in ("pneumatics", *(f"modules.{key}" for key in self.modules)):

@@ -127,7 +127,7 @@ class Region(Model):
 
 
 class PointProbe(Model):
-    """Reads how far the centre of a voxel's face has moved outward."""
+    """Reads how far a voxel's face has moved, outward and along each axis, and how far it has turned."""
 
     type: Literal["point"] = parameter("point", hidden=True)
     name: str = parameter("", max_length=200)

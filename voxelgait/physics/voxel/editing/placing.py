@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from voxelgait.physics.frame import Array
-from voxelgait.physics.model import next_number, unused_key
+from voxelgait.physics.model import Cell, next_number, unused_key
 from voxelgait.physics.voxel.editing import palette, scenery
 from voxelgait.physics.voxel.editing.strokes import rows_of, with_voxels
+from voxelgait.physics.voxel.hollows import hollows_of
 from voxelgait.physics.voxel.scene import VoxelScene
 from voxelgait.physics.voxel.voxels import DIRECTIONS, Voxels
 from voxelgait.physics.voxel.world import FACES, Region
@@ -56,7 +57,7 @@ class Placement:
 
 
 def place(scene: VoxelScene, cells: Array, placement: Placement) -> VoxelScene:
-    """Move voxels, over any that are in the way. Their probes go along, and regions that hold only them.
+    """Move voxels, over any that are in the way. Probes, cavities and regions of only them go along.
 
     Loads and held axes are the world's, so they keep their directions.
     """
@@ -69,6 +70,8 @@ def place(scene: VoxelScene, cells: Array, placement: Placement) -> VoxelScene:
         if getattr(probe, cell) is not None and part.find(getattr(probe, cell))[0] >= 0:
             changes[f"probes.{key}.{cell}"] = placement.of(getattr(probe, cell)).tolist()
             changes[f"probes.{key}.{face}"] = placement.of_face(getattr(probe, face))
+    for key in _cavities_within(scene, part):
+        changes[f"cavities.{key}.at"] = placement.of(scene.cavities[key].at).tolist()
     for key, region in scene.regions.items():
         inside = region.contains(scene.voxels.cells)
         if inside.any() and chosen[inside].all():
@@ -76,6 +79,11 @@ def place(scene: VoxelScene, cells: Array, placement: Placement) -> VoxelScene:
     moved = with_voxels(scene, scene.voxels.take(~chosen).merged(part.moved_to(placement.of(part.cells))))
     moved = moved.replace(changes)
     return scene if moved == scene else moved
+
+
+def _cavities_within(scene: VoxelScene, part: Voxels) -> list[str]:
+    """Those that these voxels enclose by themselves."""
+    return [key for key, cavity in scene.cavities.items() if hollows_of(part, False).at(cavity.at) >= 0]
 
 
 def _placed(region: Region, placement: Placement) -> dict[str, Any]:
@@ -87,28 +95,32 @@ def _placed(region: Region, placement: Placement) -> dict[str, Any]:
 
 
 def copy(scene: VoxelScene, cells: Array) -> VoxelScene:
-    """These voxels as a scene of their own, with the materials, modules, bodies and channels they use."""
+    """These voxels as a scene of their own, with their materials, modules, bodies, cavities and channels."""
     voxels = scene.voxels.take(rows_of(scene, cells))
     materials = {key: each for key, each in scene.materials.items() if key in voxels.material.keys}
     modules = {key: each for key, each in scene.modules.items() if key in voxels.module.keys}
+    cavities = {key: scene.cavities[key] for key in _cavities_within(scene, voxels)}
     wired = {
         *voxels.channel.keys,
-        *(user.channel for users in (materials, modules) for user in users.values()),
+        *(user.channel for users in (materials, modules, cavities) for user in users.values()),
     }
     channels = {key: each for key, each in scene.gait.channels.items() if key in wired}
     bodies = {key: each for key, each in scene.bodies.items() if key in voxels.body.keys}
     tables = {"materials": materials, "modules": modules, "bodies": bodies, "gait.channels": channels}
-    return VoxelScene(voxel_size=scene.voxel_size).replace({"voxels": voxels} | tables)
+    hollow = {"cavities": cavities, "solver.element": scene.solver.element}
+    return VoxelScene(voxel_size=scene.voxel_size).replace({"voxels": voxels} | tables | hollow)
 
 
 def paste(scene: VoxelScene, clip: VoxelScene, at: ArrayLike) -> VoxelScene:
     """With the clip's lowest corner at a cell. Each cube gets its own valve, and each body is a new one."""
     if not len(scene.voxels):
         scene = scene.replace({"voxel_size": clip.voxel_size})
+    if clip.chambers():
+        scene = scene.replace({"solver.element": "solid"})
     channels = {}
     for key, channel in clip.gait.channels.items():
         ours = scene.gait.channels.get(key)
-        feeds_module = any(module.channel == key for module in clip.modules.values())
+        feeds_module = any(fed.channel == key for fed in (*clip.modules.values(), *clip.cavities.values()))
         if ours and ours.shape == channel.shape and not feeds_module:
             channels[key] = key
         else:
@@ -122,6 +134,10 @@ def paste(scene: VoxelScene, clip: VoxelScene, at: ArrayLike) -> VoxelScene:
     for key, module in clip.modules.items():
         modules[key] = next_number(scene.modules, key.rstrip("0123456789")[:56])
         scene = scene.replace({f"modules.{modules[key]}": rewired(module)})
+    for key, cavity in clip.cavities.items():
+        inside = Cell(*(cavity.at - clip.voxels.bounds()[0] + at).tolist())
+        moved = rewired(cavity).model_copy(update={"at": inside})
+        scene = scene.replace({f"cavities.{unused_key(key, scene.cavities)}": moved})
     bodies = {}
     for key, body in clip.bodies.items():
         bodies[key] = unused_key(key, scene.bodies) if key in scene.bodies else key

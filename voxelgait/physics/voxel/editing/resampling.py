@@ -7,8 +7,10 @@ import numpy as np
 
 from voxelgait.errors import SceneError
 from voxelgait.physics.frame import Array
+from voxelgait.physics.model import Cell
 from voxelgait.physics.voxel.editing.figures import MOST_CELLS
 from voxelgait.physics.voxel.editing.strokes import with_voxels
+from voxelgait.physics.voxel.hollows import hollows_of
 from voxelgait.physics.voxel.scene import VoxelScene
 from voxelgait.physics.voxel.voxels import DIRECTIONS, LABELS, Voxels
 from voxelgait.physics.voxel.world import FACES
@@ -46,7 +48,20 @@ def resample(scene: VoxelScene, factor: float) -> VoxelScene:
             point = (np.add(cell, 0.5) + DIRECTIONS[FACES.index(face)] / 2) * factor
             nearest = np.linalg.norm(voxels.cells + 0.5 - point, axis=1).argmin()
             changes[f"probes.{key}.{name}"] = voxels.cells[nearest].tolist()
+    for key, cavity in scene.cavities.items():
+        changes[f"cavities.{key}.at"] = _cell_in_cavity(scene, key, voxels, factor) or cavity.at
     return with_voxels(scene, voxels).replace(changes)
+
+
+def _cell_in_cavity(scene: VoxelScene, key: str, voxels: Voxels, factor: float) -> Cell | None:
+    """Among the new voxels. None if it was in no hollow before."""
+    before, after = scene.hollows(), hollows_of(voxels, False)
+    if (number := before.at(scene.cavities[key].at)) < 0:
+        return None
+    for cell in map(after.cell_in, range(after.count)):
+        if before.at(np.floor(np.add(cell, 0.5) / factor).astype(int)) == number:
+            return Cell(*cell)
+    raise SceneError(f"The cavity '{key}' would close or leak: it is too fine for voxels that large.")
 
 
 def _finer(old: Voxels, factor: float) -> tuple[Array, Array]:

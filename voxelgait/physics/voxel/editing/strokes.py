@@ -67,7 +67,8 @@ def with_voxels(scene: VoxelScene, voxels: Voxels) -> VoxelScene:
 
 
 def without_idle_channel(scene: VoxelScene, channel: str | None) -> VoxelScene:
-    used = {user.channel for users in (scene.modules, scene.materials) for user in users.values()}
+    tables = scene.modules, scene.materials, scene.cavities
+    used = {user.channel for users in tables for user in users.values()}
     if not channel or channel in used or channel in scene.voxels.channel.keys:
         return scene
     return scene.remove(f"gait.channels.{channel}")

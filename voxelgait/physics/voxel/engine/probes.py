@@ -24,7 +24,8 @@ from voxelgait.physics.voxel.engine.survey import Survey
 from voxelgait.physics.voxel.engine.tables import peek
 
 # It sits on a face of the voxel at `place`, or else at `position`. Lengths are in voxels of `edge` metres.
-PROBE = record("edge beam limit", whole="world column place face is_range", position=3, facing=3)
+PROBE = record("edge beam limit", whole="world column place face reads", position=3, facing=3)
+SHIFT, BEND, RANGE = range(3)  # a shift is measured along `facing`
 _HEARD, _MOST_STRIDES, _LONGEST_STRIDE = 1e-4, 10_000, 2.0
 
 
@@ -45,8 +46,11 @@ def read_probes(
         start, way = vec(probe.position), vec(probe.facing)
         if probe.place >= 0:
             start, way = _face(model, state, own.survey, probe)
-        found = dot(sub(start, vec(probe.position)), vec(probe.facing))
-        if probe.is_range:
+        moved = sub(start, vec(probe.position))
+        found = dot(moved, vec(probe.facing))
+        if probe.reads == BEND:
+            found = _bend(vec(probe.facing), way, moved) / probe.edge
+        elif probe.reads == RANGE:
             found = _voxel_echo(model, state, own, probe, start, way)
             if probe.place >= 0:  # it looks at a wall
                 off_beam = _off_beam(dot(way, vec(probe.facing)), probe.beam)
@@ -64,6 +68,15 @@ def read_probes(
 
 
 @inlined
+def _bend(rest: Vec, normal: Vec, moved: Vec) -> float:
+    """The angle between two normals. A tip that has curled past half a turn leans away from where it went."""
+    ahead = dot(normal, rest)
+    aside = along(normal, rest, -ahead)
+    angle = math.atan2(math.sqrt(dot(aside, aside)), ahead)
+    return 2 * math.pi - angle if ahead < 0 and dot(aside, moved) < 0 else angle
+
+
+@inlined
 def _face(model: Model, state: State, survey: Survey, probe: Record) -> tuple[Vec, Vec]:
     """Its centre and its outward normal."""
     world, axis = probe.world, probe.face >> 1
@@ -75,7 +88,9 @@ def _face(model: Model, state: State, survey: Survey, probe: Record) -> tuple[Ve
 
 @inlined
 def _centre(model: Model, state: State, survey: Survey, place: int, world: int) -> Vec:
-    return add(position_of(model, state, place, world), peek(survey.voxels.middle, place * model.worlds + world))
+    return add(
+        position_of(model, state, place, world), peek(survey.voxels.middle, place * model.worlds + world)
+    )
 
 
 @inlined

@@ -10,7 +10,7 @@ from voxelgait.physics.control.network import SIGNAL_PREFIX
 from voxelgait.physics.frame import Array
 from voxelgait.physics.voxel.engine import sensors
 from voxelgait.physics.voxel.engine.blueprint import Blueprint
-from voxelgait.physics.voxel.engine.probes import PROBE, Probes, read_probes
+from voxelgait.physics.voxel.engine.probes import BEND, PROBE, RANGE, SHIFT, Probes, read_probes
 from voxelgait.physics.voxel.engine.program import Call
 from voxelgait.physics.voxel.engine.sensors import END_OF_JOINT, NO_ORIGIN, Readings, Sensors, Source
 from voxelgait.physics.voxel.engine.step import Parts
@@ -74,9 +74,7 @@ class Wiring:
         if self._probes:
             listed_probes = np.array(self._probes, PROBE)
             surface = self._topology.places[np.flatnonzero((self._blueprint.mechanics.bonded < 0).any(1))]
-            probes = Probes(
-                readings=readings, probes=listed_probes, surface=surface, survey=self._survey()
-            )
+            probes = Probes(readings=readings, probes=listed_probes, surface=surface, survey=self._survey())
             calls.append((read_probes, parts.model, parts.state, probes, parts.obstacles, parts.ground))
         return calls
 
@@ -99,6 +97,8 @@ class Wiring:
                 self._of_body(scene.voxels.body.keys.index(key), quantity)
             case ["module", key, axis]:
                 self._shift(self._by_mass(("module", key), scene.voxels.module.mask(key)), axis)
+            case ["probe", key, quantity]:
+                self._probe(scene.probes[key], quantity)
             case ["region", key, axis]:
                 rows = blueprint.mechanics.regions[key]
                 self._shift(
@@ -114,7 +114,9 @@ class Wiring:
                 index = [chamber.key for chamber in blueprint.chambers].index(key)
                 part = sensors.VOLUME if quantity == "volume" else sensors.PRESSURE
                 self._add(sensors.read_cavities, None, part=part, index=index)
-            case ["pressure", channel] if channel in (fed := [own.cavity.channel for own in blueprint.chambers]):
+            case ["pressure", channel] if channel in (
+                fed := [own.cavity.channel for own in blueprint.chambers]
+            ):
                 self._add(sensors.read_cavities, None, part=sensors.PRESSURE, index=fed.index(channel))
             case ["level" | "pressure" as sort, channel]:
                 part = sensors.LEVEL if sort == "level" else sensors.PRESSURE
@@ -163,17 +165,19 @@ class Wiring:
         node = int(found[nodes.groups[found].argmin()])
         self._shift(self._span(("corner", node), np.array([node]), 1), axis)
 
-    def _probe(self, probe: PointProbe | RangeSensor) -> None:
+    def _probe(self, probe: PointProbe | RangeSensor, quantity: str = "outward") -> None:
         edge, self._surveyed = self._blueprint.edge, True
         cell, face = (probe.cell, probe.face) if probe.type == "point" else (probe.rides_on, probe.facing)
         way = DIRECTIONS[FACES.index(face)]
         place = -1 if cell is None else self._topology.places[self._blueprint.scene.voxels.find(cell)[0]]
         mount = self._world, self._column, place, FACES.index(face)
         if probe.type == "point":
-            self._probes.append((edge, 0, 0, *mount, False, np.add(probe.cell, 0.5 + way / 2), way))
+            along = np.eye(3)["xyz".index(quantity)] if quantity in "xyz" else way
+            reads = BEND if quantity == "bend" else SHIFT
+            self._probes.append((edge, 0, 0, *mount, reads, np.add(probe.cell, 0.5 + way / 2), along))
         else:
             beam = probe.beam_angle, probe.max_range / edge
-            self._probes.append((edge, *beam, *mount, True, np.divide(probe.position, edge), way))
+            self._probes.append((edge, *beam, *mount, RANGE, np.divide(probe.position, edge), way))
 
     def _pull(self) -> None:
         """Sums the tension in the bonds between each pair of modules."""

@@ -18,7 +18,7 @@ from voxelgait.physics.jit import inlined
 from voxelgait.physics.spatial import add, axes_of, compose, inverse, sub, to_local, to_world
 from voxelgait.physics.voxel.engine.bond_frames import chord_of, first_link, into_bonds, unless_broken
 from voxelgait.physics.voxel.engine.data import CRUSHED, Model, State
-from voxelgait.physics.voxel.engine.lanes import Triple, Value, bits_of, parts, sqrt, trio, where
+from voxelgait.physics.voxel.engine.lanes import Triple, Value, bits_of, inverse_sqrt, parts, trio, where
 from voxelgait.physics.voxel.engine.processor import align_stack, meet
 from voxelgait.physics.voxel.engine.program import Team, stage
 from voxelgait.physics.voxel.engine.quirks import BeamQuirks, linearise, lopsided_loads
@@ -102,7 +102,7 @@ def _measure_chords(team: Team, model: Model, state: State, quirks: BeamQuirks |
     span = to_local(near_axes, (apart[0] + 1.0, apart[1], apart[2]))
     # The shortest turn that takes the span, which is the chord as the near end sees it, onto x.
     halfway = length + span[0]
-    unit = 1.0 / sqrt(max(2.0 * length * halfway, 1e-12))
+    unit = inverse_sqrt(max(2.0 * length * halfway, 1e-12))
     chords = team.chords
     store(chords.ay, 0, span[2] * unit)
     store(chords.az, 0, -span[1] * unit)

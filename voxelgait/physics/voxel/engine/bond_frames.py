@@ -6,7 +6,7 @@ Each has its coordinates cycled so that it lies along x, and so one formula serv
 from voxelgait.physics.frame import Array
 from voxelgait.physics.jit import inlined
 from voxelgait.physics.voxel.engine.data import BROKEN, Model, State
-from voxelgait.physics.voxel.engine.lanes import Triple, Value, parts, sqrt, trio, where
+from voxelgait.physics.voxel.engine.lanes import Triple, Value, inverse_sqrt, parts, reciprocal, trio, where
 from voxelgait.physics.voxel.engine.tables import gather, load, width
 
 
@@ -43,9 +43,10 @@ def chord_of(apart: Triple) -> tuple[Value, Value, Value]:
     """A bond's length, that less 1, and 1 over it, from the difference of its ends' shifts."""
     # The change of the squared length, which keeps small strains precise.
     growth = apart[0] * (apart[0] + 2.0) + apart[1] * apart[1] + apart[2] * apart[2]
-    length = sqrt(max(1.0 + growth, 1e-12))
-    inverse = 1.0 / (length * (length + 1.0))
-    return length, growth * length * inverse, (length + 1.0) * inverse
+    squared = max(1.0 + growth, 1e-12)
+    inverse = inverse_sqrt(squared)
+    length = squared * inverse
+    return length, growth * reciprocal(length + 1.0), inverse
 
 
 @inlined

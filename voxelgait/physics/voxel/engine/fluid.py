@@ -5,7 +5,7 @@ from voxelgait.physics.jit import inlined
 from voxelgait.physics.spatial import add, along, axes_of, cross, dot, scale, sub
 from voxelgait.physics.voxel.engine.bond_frames import across, unless_broken
 from voxelgait.physics.voxel.engine.data import BROKEN, Model, State
-from voxelgait.physics.voxel.engine.lanes import Triple, Value, bits_of, parts, trio, where
+from voxelgait.physics.voxel.engine.lanes import Triple, Value, bits_of, parts, reciprocal, trio, where
 from voxelgait.physics.voxel.engine.processor import align_stack
 from voxelgait.physics.voxel.engine.program import Team, stage
 from voxelgait.physics.voxel.engine.structs import Struct
@@ -15,8 +15,8 @@ from voxelgait.physics.voxel.engine.tables import (
     Layout,
     Table,
     accumulate,
-    gather,
     load,
+    pick,
     spread,
     store,
     three_from,
@@ -45,8 +45,8 @@ class Skin(Struct):
     vertex_entries: int
     voxels: Table  # SKIN
     vertices: Table  # VERTICES
-    to_vertices: Array  # runs: from each voxel to its eight vertices
-    to_voxels: Array  # runs: and back
+    to_vertices: Array  # windows: from each voxel to its eight vertices
+    to_voxels: Array  # windows: and back
 
 
 @inlined
@@ -103,7 +103,7 @@ def join_corners(team: Team, skin: Skin) -> None:
         total = zero, zero, zero
         for corner in range(8):
             total = add(
-                total, gather((_corner(skin, corner),), skin.to_voxels, 8 * block + corner, block * lanes)[0]
+                total, pick((_corner(skin, corner),), skin.to_voxels, 8 * block + corner, block * lanes)[0]
             )
         store(skin.vertices.shift, block * lanes, scale(total, load(skin.vertices.share, block * lanes)))
 
@@ -136,7 +136,7 @@ def load_drag(team: Team, model: Model, state: State, fluid: Fluid, skin: Skin) 
 
 @inlined
 def _vertex(model: Model, skin: Skin, entry: int, corner: int) -> Triple:
-    (shift,) = gather(
+    (shift,) = pick(
         (skin.vertices.shift,), skin.to_vertices, 8 * (entry // width(skin.voxels)) + corner, entry
     )
     if model.tears:  # the voxels that met here may have parted
@@ -155,8 +155,12 @@ def _facing(
         return total
     diagonal = sub(c, a)
     first, second = cross(sub(b, a), diagonal), cross(diagonal, sub(d, a))
-    first_flux, second_flux = max(dot(first, velocity), 0.0), max(dot(second, velocity), 0.0)
-    total = along(total, first, where(wet > 0.0, first_flux * first_flux / (dot(first, first) + 1e-30), 0.0))
-    return along(
-        total, second, where(wet > 0.0, second_flux * second_flux / (dot(second, second) + 1e-30), 0.0)
-    )
+    total = along(total, first, where(wet > 0.0, _squared_speed(first, velocity), 0.0))
+    return along(total, second, where(wet > 0.0, _squared_speed(second, velocity), 0.0))
+
+
+@inlined
+def _squared_speed(area: Triple, velocity: Triple) -> Value:
+    """Along a normal of any length, or 0 if it trails."""
+    flux = max(dot(area, velocity), 0.0)
+    return flux * flux * reciprocal(1e-30 + area[0] * area[0] + area[1] * area[1] + area[2] * area[2])

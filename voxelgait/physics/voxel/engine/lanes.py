@@ -8,6 +8,7 @@ chain of operations that wait for each other, and three interleaved chains keep 
 
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -116,7 +117,7 @@ def _define_unary(function: Any, kind: type, emit: Callable[..., Any]) -> None:
     lower_builtin(function, kind)(_lowering(emit))
 
 
-def _llvm(name: str) -> Callable[..., Any]:
+def _llvm(name: str, *flags: str) -> Callable[..., Any]:
     def emit(builder: Any, *values: Any) -> Any:
         kind = values[0].type
         vector = isinstance(kind, ir.VectorType)
@@ -124,7 +125,7 @@ def _llvm(name: str) -> Callable[..., Any]:
         returned = kind.element if "reduce" in name else kind
         signature = ir.FunctionType(returned, [kind] * len(values))
         function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}.{suffix}")
-        return builder.call(function, values)
+        return builder.call(function, values, fastmath=flags)
 
     return emit
 
@@ -152,6 +153,43 @@ def sqrt(_: Any, a: Any) -> Any:
     return a(a), _lowering(_llvm("sqrt"))
 
 
+def _estimate(name: str, builder: Any, value: Any) -> Any:
+    """To 14 bits, or None where AVX-512 does not offer that."""
+    if value.type != ir.VectorType(ir.FloatType(), 16):
+        return None
+    every = ir.IntType(16)(-1)
+    signature = ir.FunctionType(value.type, [value.type, value.type, every.type])
+    function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.x86.avx512.{name}14.ps.512")
+    return builder.call(function, [value, value, every])
+
+
+@intrinsic
+def inverse_sqrt(_: Any, a: Any) -> Any:
+    """Of positive lanes. An estimate and a Newton step are as exact as dividing, and several times sooner."""
+
+    def emit(builder: Any, value: Any) -> Any:
+        times = partial(builder.fmul, flags=_FLAGS)
+        if (guess := _estimate("rsqrt", builder, value)) is None:
+            return builder.fdiv(value.type(1.0), _llvm("sqrt")(builder, value))
+        error = builder.fsub(value.type(1.0), times(times(value, guess), guess), flags=_FLAGS)
+        return builder.fadd(guess, times(times(guess, value.type(0.5)), error), flags=_FLAGS)
+
+    return a(a), _lowering(emit)
+
+
+@intrinsic
+def reciprocal(_: Any, a: Any) -> Any:
+    """Of lanes that are not 0, in the same way."""
+
+    def emit(builder: Any, value: Any) -> Any:
+        if (guess := _estimate("rcp", builder, value)) is None:
+            return builder.fdiv(value.type(1.0), value)
+        error = builder.fsub(value.type(1.0), builder.fmul(value, guess, flags=_FLAGS), flags=_FLAGS)
+        return builder.fadd(guess, builder.fmul(guess, error, flags=_FLAGS), flags=_FLAGS)
+
+    return a(a), _lowering(emit)
+
+
 @intrinsic
 def floor(_: Any, a: Any) -> Any:
     return a(a), _lowering(_llvm("floor"))
@@ -165,8 +203,8 @@ def where(_: Any, mask: Any, a: Any, b: Any) -> Any:
 
 @intrinsic
 def largest(_: Any, a: Any) -> Any:
-    """The largest lane."""
-    return a.dtype(a), lambda _, builder, __, values: _llvm("vector.reduce.fmax")(builder, *values)
+    """The largest lane. None may be NaN."""
+    return a.dtype(a), lambda _, builder, __, values: _llvm("vector.reduce.fmax", "nnan")(builder, *values)
 
 
 @intrinsic

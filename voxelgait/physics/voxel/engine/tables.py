@@ -27,6 +27,7 @@ from voxelgait.physics.voxel.engine.lanes import REGISTER_BYTES, Lanes, Mask, re
 
 TRIO = -3  # as a number of rows: one for each axis, loaded as a trio
 ONE_REGISTER = True
+WINDOW_WORDS = 2 + REGISTER_BYTES // 16  # see Topology.windows
 _WHOLE = ir.IntType(64)
 
 
@@ -300,37 +301,73 @@ def prefetch(_: Any, table: Any, entry: Any) -> Any:
     return types.none(table, types.intp), emit
 
 
-def _each_run(context: Any, builder: Any, kind: Any, values: Any, width: int) -> Any:
-    """Emits a loop over the runs of a slot (see `topology.runs`), and yields each one's entry and mask."""
+def _each_run(context: Any, builder: Any, kind: Any, values: Any, width: int, words: int = 2) -> Any:
+    """Emits a loop over the runs or the windows of a slot (see Topology).
+
+    It yields each one's entry and mask, and a pointer to what follows them.
+    """
     runs, slot, entry = values[1:4]
     data = context.make_array(kind)(context, builder, runs).data
 
+    def pointer(index: Any, ahead: int) -> Any:
+        return builder.gep(data, [builder.add(index, _WHOLE(ahead))])
+
     def word(index: Any, ahead: int) -> Any:
-        return builder.sext(builder.load(builder.gep(data, [builder.add(index, _WHOLE(ahead))])), _WHOLE)
+        return builder.sext(builder.load(pointer(index, ahead)), _WHOLE)
 
-    with cgutils.for_range_slice(builder, word(slot, 0), word(slot, 1), _WHOLE(2)) as (index, _):
-        yield builder.add(entry, word(index, 0)), _mask(builder, word(index, 1), width)
+    with cgutils.for_range_slice(builder, word(slot, 0), word(slot, 1), _WHOLE(words)) as (index, _):
+        yield builder.add(entry, word(index, 0)), _mask(builder, word(index, 1), width), pointer(index, 2)
 
 
-@intrinsic
-def gather(_: Any, several: Any, runs: Any, slot: Any, entry: Any) -> Any:
-    """For a tuple of rows, what each lane finds at the offset that a slot of runs gives it, or else 0."""
+def _shuffled(builder: Any, register: Any, choices: Any) -> Any:
+    """Each lane takes the one that its byte names."""
+    count, index = register.type.count, ir.IntType(32)
+    kind = ir.VectorType(ir.IntType(8), count)
+    chosen = builder.load(builder.bitcast(choices, kind.as_pointer()), align=4, typ=kind)
+    chosen = builder.zext(chosen, ir.VectorType(index, count))
+    if register.type == ir.VectorType(ir.FloatType(), 16):
+        signature = ir.FunctionType(register.type, [register.type, chosen.type])
+        name = "llvm.x86.avx512.permvar.sf.512"
+        return builder.call(
+            cgutils.get_or_insert_function(builder.module, signature, name), [register, chosen]
+        )
+    result = register
+    for lane in map(index, range(count)):
+        value = builder.extract_element(register, builder.extract_element(chosen, lane))
+        result = builder.insert_element(result, value, lane)
+    return result
+
+
+def _gathering(several: Any, runs: Any, *, windows: bool) -> Any:
     returned = types.BaseTuple.from_types([rows.loaded for rows in several])
+    lanes, words = several[0].lanes, WINDOW_WORDS if windows else 2
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        zero = context.get_value_type(several[0].lanes)(None)
+        zero = context.get_value_type(lanes)(None)
         cells = [[cgutils.alloca_once_value(builder, zero) for _ in range(rows.count)] for rows in several]
         sources = cgutils.unpack_tuple(builder, values[0], len(several))
-        for entry, mask in _each_run(context, builder, runs, values, several[0].lanes.width):
+        for entry, mask, choices in _each_run(context, builder, runs, values, lanes.width, words):
             for rows, source, own in zip(several, sources, cells, strict=True):
-                for found, cell in zip(
-                    _Access(context, builder, rows, source, entry).read(), own, strict=True
-                ):
+                registers = _Access(context, builder, rows, source, entry).read()
+                for register, cell in zip(registers, own, strict=True):
+                    found = _shuffled(builder, register, choices) if windows else register
                     builder.store(builder.select(mask, found, builder.load(cell)), cell)
         found = [_joined(builder, [builder.load(cell) for cell in own]) for own in cells]
         return context.make_tuple(builder, returned, found)
 
     return returned(several, runs, types.intp, types.intp), emit
+
+
+@intrinsic
+def gather(_: Any, several: Any, runs: Any, slot: Any, entry: Any) -> Any:
+    """For a tuple of rows, what each lane finds at the offset that a slot of runs gives it, or else 0."""
+    return _gathering(several, runs, windows=False)
+
+
+@intrinsic
+def pick(_: Any, several: Any, windows: Any, slot: Any, entry: Any) -> Any:
+    """The same through a slot of windows."""
+    return _gathering(several, windows, windows=True)
 
 
 @intrinsic
@@ -340,7 +377,7 @@ def scatter_add(_: Any, several: Any, runs: Any, slot: Any, entry: Any, changes:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         targets = cgutils.unpack_tuple(builder, values[0], len(several))
         given = cgutils.unpack_tuple(builder, values[4], len(several))
-        for entry, mask in _each_run(context, builder, runs, values, several[0].lanes.width):
+        for entry, mask, _ in _each_run(context, builder, runs, values, several[0].lanes.width):
             for rows, target, change, kind in zip(several, targets, given, changes, strict=True):
                 registers = _registers(context, builder, change, kind, rows)
                 _Access(context, builder, rows, target, entry).add(registers, mask)

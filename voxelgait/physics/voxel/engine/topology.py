@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike, DTypeLike
 from voxelgait.physics.frame import Array
 from voxelgait.physics.jit import sealed_kernel
 from voxelgait.physics.voxel.engine.lanes import lane_count
-from voxelgait.physics.voxel.engine.tables import Layout, Table
 from voxelgait.physics.voxel.nodes import Centres, Corners
+from voxelgait.physics.voxel.engine.tables import WINDOW_WORDS, Layout, Table
 
 LARGE_BODY = 4000  # voxels; from here on threads pay off, and batches do not
 _MOST_SLAB_PAIRS = 32
@@ -100,6 +100,16 @@ class Topology:
         runs = np.empty((blocks + 2 * len(targets)) * targets.shape[1] + 1, np.int32)
         return runs[: _group(targets, self.worlds, self.lanes, of_registers, runs)].copy()
 
+    def windows(self, targets: Array) -> Array:
+        """As `runs`, for targets that lie close together but at many offsets.
+
+        A window is an offset, bits for the lanes that find their targets in the register there, and a byte
+        for each lane that says where in that register.
+        """
+        blocks = -(-len(targets) * self.worlds // self.lanes)
+        windows = np.zeros((blocks + WINDOW_WORDS * len(targets)) * targets.shape[1] + 1, np.int32)
+        return windows[: _frame(targets, self.worlds, self.lanes, windows, windows.view(np.uint8))].copy()
+
     def slabs_of(self, thread: int, threads: int) -> Array:
         """A thread's ranges of entries, for passes that add to the next slab too.
 
@@ -151,4 +161,31 @@ def _group(targets: Array, worlds: int, lanes: int, of_registers: bool, runs: Ar
                     end += 2
                 runs[run + 1] |= ((1 << worlds) - 1) << (place - block * in_block) * worlds
     runs[blocks * columns] = end
+    return end
+
+
+@sealed_kernel
+def _frame(targets: Array, worlds: int, lanes: int, windows: Array, as_bytes: Array) -> int:
+    """Fills in the windows, and returns their length."""
+    count, columns = targets.shape
+    in_block = lanes // worlds
+    blocks = (count + in_block - 1) // in_block
+    end = blocks * columns + 1
+    for block in range(blocks):
+        for column in range(columns):
+            start = windows[block * columns + column] = end
+            for place in range(block * in_block, min((block + 1) * in_block, count)):
+                if targets[place, column] < 0:
+                    continue
+                offset, own = targets[place, column] * worlds - block * lanes, start
+                while own < end and not 0 <= offset - windows[own] < lanes:
+                    own += WINDOW_WORDS
+                if own == end:
+                    end += WINDOW_WORDS
+                    windows[own] = offset
+                for world in range(worlds):
+                    lane = (place - block * in_block) * worlds + world
+                    windows[own + 1] |= 1 << lane
+                    as_bytes[4 * (own + 2) + lane] = offset - windows[own] + world
+    windows[blocks * columns] = end
     return end

@@ -102,8 +102,8 @@ def build_skin(blueprints: Sequence[Blueprint], topology: Topology) -> Skin:
         vertex_entries=entries,
         voxels=topology.table(fluid.SKIN),
         vertices=Table(fluid.VERTICES, entries, topology.dtype),
-        to_vertices=topology.runs(to_vertices),
-        to_voxels=topology.runs(to_voxels),
+        to_vertices=topology.windows(to_vertices),
+        to_voxels=topology.windows(to_voxels),
     )
     shares = np.repeat(1 / np.bincount(numbers.ravel()), topology.worlds)
     skin.vertices.share[: len(shares)] = shares

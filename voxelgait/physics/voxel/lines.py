@@ -24,6 +24,8 @@ class Lines(NamedTuple):
 def lines_of(scene: VoxelScene, channels: Array, chambers: Sequence[Chamber]) -> Lines:
     """`channels` are the scene's channel_numbers(), and `chambers` its chambers()."""
     modules = scene.voxels.module
+    if all(channel.shape != "valve" for channel in scene.gait.channels.values()):
+        return Lines(tuple((key, "") for key in scene.gait.channels), channels)
     fed = np.zeros((len(scene.gait.channels) + 1, len(modules.keys)), bool)
     fed[channels, modules.codes] = True
     for _, cavity, module in chambers:

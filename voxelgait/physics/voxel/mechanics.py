@@ -22,11 +22,13 @@ _LEAST_STEPS_IN_CYCLE = 200
 _SHORTEST_STEP, _LONGEST_STEP = 1e-15, 1e6
 # A bond resists shear as one over its length squared. Below this length, that is what limits the step.
 _SHORT_BOND = 0.8
+_SIZE_LAYERS = {"amplitude", "final_amplitude", "initial_size", "final_size"}
 # Under this step, float32 drops too much of each move.
 _FLOAT64_BELOW = 2.5e-5
 # A rigid material is simulated with this many times the soft ones' modulus, or more if its weight makes that
 # free; and in a body with nothing soft, with the modulus of hard rubber.
 _RIGID_CONTRAST, _RIGID_ALONE = 10, 1e7
+_FEW_VOXELS = 200  # whose bonds take more time to find again than memory to keep
 
 
 class Bonds(NamedTuple):
@@ -95,14 +97,23 @@ class Mechanics:
 
     @cached_property
     def has_bonds(self) -> Array:
-        return np.asarray((self.bonded >= 0) @ np.ones(6, bool))
+        return np.asarray(self.bonded.max(1) >= 0)
 
     def critical_damping(self) -> Array:
         return 2 * np.sqrt(self.inertia * self.modulus * self.edge)
 
     def bonds(self, faces: slice) -> Bonds:
+        if len(self.mass) > _FEW_VOXELS or self._scales_masses:  # whose inertia follows from the bonds
+            return self._bonds(faces)
+        return Bonds(*[part[faces] for part in self._all_bonds])
+
+    @cached_property
+    def _all_bonds(self) -> Bonds:
+        return self._bonds(ALL_FACES)
+
+    def _bonds(self, faces: slice) -> Bonds:
         far = self.bonded.T[faces].astype(np.intp, order="C")
-        length = np.where(far >= 0, self.edge, 0.0)
+        length = (far >= 0) * self.edge
         spring = in_series(self.modulus, far) * length
         if ratios := self.scene.quirks.damping_ratios:
             dampers = [ratios.bond * np.sqrt(spring * mass) for mass in (self.inertia, self.inertia[far])]
@@ -172,6 +183,13 @@ class Mechanics:
     @cached_property
     def shortest_bond(self) -> float:
         """In voxels: the step bears bonds down to this length."""
+        if not self.scene.voxels.layers.keys() & _SIZE_LAYERS:
+            levels = [
+                abs(level) for own in self.scene.gait.channels.values() for level in self._extremes(own)
+            ]
+            gains = [abs(own.expansion * part) for own in self.materials for part in own.expansion_axes]
+            if 1 - max(levels, default=0) * max(gains) >= _SHORT_BOND:  # no need to ask each voxel
+                return _SHORT_BOND
         return min(float(self._least_sizes.min()), _SHORT_BOND)
 
     def stable_steps(self) -> Array:

@@ -31,6 +31,7 @@ LAYERS = {
 }
 # The six faces, in the order used everywhere: -x, +x, -y, +y, -z, +z.
 DIRECTIONS = np.array([(-1, 0, 0), (1, 0, 0), (0, -1, 0), (0, 1, 0), (0, 0, -1), (0, 0, 1)], np.int32)
+_FACES_BEHIND = np.array([[0], [2], [4]])
 _STRIDES = np.array([1, 2**16, 2**32])
 
 
@@ -169,11 +170,11 @@ class Voxels:
     @cached_property
     def neighbours(self) -> Array:
         """(n, 6) rows of the voxels across each face, or -1."""
-        neighbours = np.full((len(self), 6), -1, np.int32)
-        neighbours[:, 1::2] = ahead = self._rows(self._places + _STRIDES[:, None]).T
-        rows, axes = np.nonzero(ahead >= 0)
-        neighbours[ahead[rows, axes], 2 * axes] = rows
-        return _frozen(neighbours)
+        neighbours = np.full((len(self) + 1, 6), -1, np.int32)  # a last row takes the links to -1
+        ahead = self._rows(self._places + _STRIDES[:, None])
+        neighbours[:-1, 1::2] = ahead.T
+        neighbours[ahead, _FACES_BEHIND] = np.arange(len(self), dtype=np.int32)
+        return _frozen(neighbours[:-1])
 
     @cached_property
     def joined(self) -> Array:
@@ -234,8 +235,8 @@ class Voxels:
     def _rows(self, places: Array) -> Array:
         if not len(self):
             return np.full(places.shape, -1, np.int32)
-        rows = np.minimum(np.searchsorted(self._places, places), len(self) - 1)
-        return np.where(self._places[rows] == places, rows, -1).astype(np.int32)
+        rows = self._places.searchsorted(places)
+        return np.where(self._places.take(rows, mode="clip") == places, rows, -1).astype(np.int32)
 
     @classmethod
     def __get_pydantic_core_schema__(cls, source: Any, handler: Any) -> core_schema.CoreSchema:

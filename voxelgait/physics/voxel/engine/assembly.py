@@ -10,6 +10,7 @@ from voxelgait.physics.voxel.engine import data
 from voxelgait.physics.voxel.engine.blueprint import Blueprint
 from voxelgait.physics.voxel.engine.data import FAR_ABOVE, Model, State
 from voxelgait.physics.voxel.engine.muscles import UNLIMITED
+from voxelgait.physics.voxel.engine.processor import STALLS_ON_OVERLAP
 from voxelgait.physics.voxel.engine.topology import Topology
 from voxelgait.physics.voxel.mechanics import AHEAD, in_series
 
@@ -34,7 +35,7 @@ def build_model(blueprints: Sequence[Blueprint], topology: Topology) -> Model:
         nonlinear=features.nonlinear,
         tears=features.tears,
         holds=features.holds,
-        hands_over=not features.solid and topology.worlds == 1 and topology.count < _SMALL_BODY,
+        hands_over=STALLS_ON_OVERLAP and not features.solid and topology.worlds == 1 and topology.count < _SMALL_BODY,
         constants=np.zeros(topology.worlds, data.WORLD),
         settings=topology.registers(data.SETTINGS),
         cells=topology.cells,

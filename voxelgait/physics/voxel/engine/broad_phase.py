@@ -8,7 +8,7 @@ from voxelgait.physics.jit import inlined
 from voxelgait.physics.spatial import Vec, add, vec
 from voxelgait.physics.voxel.engine.contacts import CLUSTER, NEW_PAIRS, Contacts, Sieve, lookahead
 from voxelgait.physics.voxel.engine.data import Model, State, bonded_to, lanes_of, position_of
-from voxelgait.physics.voxel.engine.lanes import bits_of, largest, parts, trio, where, wide
+from voxelgait.physics.voxel.engine.lanes import bits_of, index_of, largest, parts, trio, where
 from voxelgait.physics.voxel.engine.processor import HALT
 from voxelgait.physics.voxel.engine.program import Team, stage
 from voxelgait.physics.voxel.engine.scenery import BOND_REACH, Ground, Obstacles, from_obstacle, highest_near
@@ -39,17 +39,19 @@ def find_kin(team: Team, model: Model, state: State, contacts: Contacts) -> None
                 reached[place] = arriving[place] = 1 << member
             for _ in range(sieve.hops):
                 for index in range(count):
+                    place = index_of(visited[index])
                     for face in range(6):
-                        other = bonded_to(model, state, visited[index], face, world)
+                        other = bonded_to(model, state, place, face, world)
                         if other >= 0:
                             if not arriving[other]:
-                                visited[count] = other
+                                visited[index_of(count)] = other
                                 count += 1
-                            arriving[other] |= reached[visited[index]]
+                            arriving[other] |= reached[place]
                 for index in range(count):
-                    reached[visited[index]] = arriving[visited[index]]
+                    place = index_of(visited[index])
+                    reached[place] = arriving[place]
             for index in range(count):
-                place = visited[index]
+                place = index_of(visited[index])
                 if sieve.numbers[place] >= first:
                     if found < sieve.kin.shape[1]:
                         sieve.kin[world, found, 0] = sieve.numbers[place]
@@ -151,19 +153,17 @@ def _measure_clusters(
     model: Model, state: State, sieve: Sieve, world: int, reach: float, margin: float
 ) -> None:
     """A ball around each voxel, with half the margin, and a box around each cluster's balls."""
+    for number in range(len(sieve.surface)):
+        place = index_of(sieve.surface[number])
+        size = peek(state.nodes.size, place * model.worlds + world)
+        poke(sieve.balls.centre, number, position_of(model, state, place, world))
+        poke(sieve.balls.radius, number, 0.5 * (reach * max(size[0], size[1], size[2]) + margin))
     for first in range(0, len(sieve.surface), CLUSTER):
-        low, high = (NOWHERE, NOWHERE, NOWHERE), (-NOWHERE, -NOWHERE, -NOWHERE)
-        for number in range(first, min(first + CLUSTER, len(sieve.surface))):
-            place = wide(sieve.surface[number])
-            x, y, z = position_of(model, state, place, world)
-            size = peek(state.nodes.size, place * model.worlds + world)
-            radius = 0.5 * (reach * max(size[0], size[1], size[2]) + margin)
-            poke(sieve.balls.centre, number, (x, y, z))
-            poke(sieve.balls.radius, number, radius)
-            low = min(low[0], x - radius), min(low[1], y - radius), min(low[2], z - radius)
-            high = max(high[0], x + radius), max(high[1], y + radius), max(high[2], z + radius)
-        poke(sieve.boxes.low, first // CLUSTER, low)
-        poke(sieve.boxes.high, first // CLUSTER, high)
+        cluster, radius = first // CLUSTER, load(sieve.balls.radius, first)
+        for axis in range(3):
+            centre = load(sieve.balls.centre[axis], first)
+            poke(sieve.boxes.low[axis], cluster, -largest(radius - centre))
+            poke(sieve.boxes.high[axis], cluster, largest(where(radius > 0.0, centre + radius, -NOWHERE)))
 
 
 @inlined
@@ -172,9 +172,9 @@ def _meet_voxels(model: Model, contacts: Contacts, world: int, first: int) -> No
     sieve, cluster = contacts.sieve, first // CLUSTER
     voxels, exempt = len(sieve.surface), sieve.scratch[0]
     own = world if model.tears else 0
-    kin = range(sieve.kin_starts[own, cluster], sieve.kin_starts[own, cluster + 1])
-    for index in kin:
-        exempt[sieve.kin[own, index, 0]] = sieve.kin[own, index, 1]
+    kin = sieve.kin[own, sieve.kin_starts[own, cluster] : sieve.kin_starts[own, cluster + 1]]
+    for index in range(len(kin)):
+        exempt[index_of(kin[index, 0])] = kin[index, 1]
     x, y, z = load(sieve.balls.centre, first)
     radius = load(sieve.balls.radius, first)
     for ahead in range(cluster, (voxels + CLUSTER - 1) // CLUSTER, CLUSTER):
@@ -185,11 +185,14 @@ def _meet_voxels(model: Model, contacts: Contacts, world: int, first: int) -> No
         while meeting:
             start = (ahead + trailing_zeros(meeting)) * CLUSTER
             meeting &= meeting - 1
-            for other in range(start, min(start + CLUSTER, voxels)):
+            near = _reach_box(sieve, start, cluster)
+            while near:
+                other = start + trailing_zeros(near)
+                near &= near - 1
                 centre = peek(sieve.balls.centre, other)
                 dx, dy, dz = x - centre[0], y - centre[1], z - centre[2]
                 radii = radius + peek(sieve.balls.radius, other)
-                close = bits_of(dx * dx + dy * dy + dz * dz < radii * radii) & ~exempt[other]
+                close = bits_of(dx * dx + dy * dy + dz * dz < radii * radii) & ~exempt[index_of(other)]
                 close &= (1 << min(other - first, CLUSTER)) - 1  # each pair is listed once
                 while close:
                     number = first + trailing_zeros(close)
@@ -199,8 +202,19 @@ def _meet_voxels(model: Model, contacts: Contacts, world: int, first: int) -> No
                         or model.bodies[sieve.surface[number]] != model.bodies[sieve.surface[other]]
                     ):
                         _add_pair(contacts, world, number, other)
-    for index in kin:
-        exempt[sieve.kin[own, index, 0]] = 0
+    for index in range(len(kin)):
+        exempt[index_of(kin[index, 0])] = 0
+
+
+@inlined
+def _reach_box(sieve: Sieve, first: int, cluster: int) -> int:
+    """A bit for each of a register's balls that reaches into a cluster's box."""
+    centre, radius = load(sieve.balls.centre, first), load(sieve.balls.radius, first)
+    low, high = peek(sieve.boxes.low, cluster), peek(sieve.boxes.high, cluster)
+    x = max(max(low[0] - centre[0], centre[0] - high[0]), 0.0)
+    y = max(max(low[1] - centre[1], centre[1] - high[1]), 0.0)
+    z = max(max(low[2] - centre[2], centre[2] - high[2]), 0.0)
+    return int(bits_of(x * x + y * y + z * z < radius * radius))
 
 
 @inlined

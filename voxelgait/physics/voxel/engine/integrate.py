@@ -5,7 +5,16 @@ from voxelgait.physics.spatial import add, along, axes_of, compose, dot, scale
 from voxelgait.physics.voxel.engine.beams import AHEAD, CACHED_ENTRIES
 from voxelgait.physics.voxel.engine.data import BLEW_UP, RIGID_FLOOR, SPRING_FLOOR, Model, State, half_edge
 from voxelgait.physics.voxel.engine.friction import FASTEST_LIFT, on_floor, slipped
-from voxelgait.physics.voxel.engine.lanes import Triple, Value, bits_of, parts, sqrt, trio, where
+from voxelgait.physics.voxel.engine.lanes import (
+    Triple,
+    Value,
+    bits_of,
+    inverse_sqrt,
+    parts,
+    sqrt,
+    trio,
+    where,
+)
 from voxelgait.physics.voxel.engine.processor import align_stack
 from voxelgait.physics.voxel.engine.program import Team, stage
 from voxelgait.physics.voxel.engine.quirks import on_spring_floor
@@ -48,7 +57,8 @@ def integrate(team: Team, model: Model, state: State) -> None:
             velocity = on_spring_floor(model, entry, gap, before, gain, velocity)
         move = velocity[0] * pace, velocity[1] * pace, velocity[2] * pace + lift
         if model.clips_moves:
-            move = scale(move, min(load(model.settings.max_move, 0) / sqrt(dot(move, move) + 1e-30), 1.0))
+            allowed = load(model.settings.max_move, 0) * inverse_sqrt(dot(move, move) + 1e-30)
+            move = scale(move, min(allowed, 1.0))
         shift = add(load(nodes.shift, entry), move)
 
         if model.holds:

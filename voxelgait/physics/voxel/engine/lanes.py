@@ -222,6 +222,12 @@ def bits_of(_: Any, mask: Any) -> Any:
 
 
 @intrinsic
+def index_of(_: Any, number: Any) -> Any:
+    """A number that is known not to be negative, which spares an array the test for that."""
+    return types.int64(types.uint32), lambda _, builder, __, values: builder.zext(values[0], _WHOLE)
+
+
+@intrinsic
 def trio(_: Any, three: Any) -> Any:
     """A tuple of three lanes as a trio. Both are laid out alike."""
     return Lanes(three.dtype.dtype, 3)(three), lambda _, __, ___, values: values[0]

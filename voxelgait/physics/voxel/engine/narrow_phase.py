@@ -14,7 +14,7 @@ from voxelgait.physics.voxel.engine.contact_rows import TERRAIN, forget
 from voxelgait.physics.voxel.engine.contacts import Contacts, lookahead
 from voxelgait.physics.voxel.engine.data import Model, State, axes_at, bonded_to, position_of
 from voxelgait.physics.voxel.engine.friction import radius_along
-from voxelgait.physics.voxel.engine.lanes import wide
+from voxelgait.physics.voxel.engine.lanes import index_of
 from voxelgait.physics.voxel.engine.program import Team, stage
 from voxelgait.physics.voxel.engine.scenery import (
     BOND_REACH,
@@ -221,10 +221,8 @@ def repel_balls(team: Team, model: Model, state: State, contacts: Contacts) -> N
         for index in range(lists.pairs if state.clocks[world].running else 0):
             if contacts.pairs[world, index, 1] >= len(surface):
                 continue
-            one, other = (
-                wide(surface[contacts.pairs[world, index, 0]]),
-                wide(surface[contacts.pairs[world, index, 1]]),
-            )
+            one = index_of(surface[index_of(contacts.pairs[world, index, 0])])
+            other = index_of(surface[index_of(contacts.pairs[world, index, 1])])
             first, second = one * model.worlds + world, other * model.worlds + world
             apart = sub(position_of(model, state, other, world), position_of(model, state, one, world))
             touching = 0.5 * lists.reach * (peek(nodes.size[0], first) + peek(nodes.size[0], second))

@@ -17,6 +17,8 @@ ARRIVALS, HALT, DISBANDED, YIELD, GATE_SLOTS = range(0, 40, 8)
 _SPINS_BEFORE_YIELDING = 2000
 _FLUSH_TO_ZERO = 0x8040  # MXCSR: flush results, and read denormal operands as zero
 _IS_X86 = binding.get_process_triple().startswith("x86_64")
+# AMD's processors lose much time in loading what straddles a recent store; Intel's lose more in avoiding it.
+STALLS_ON_OVERLAP = binding.get_host_cpu_name().startswith("znver")
 
 
 @cache

@@ -35,9 +35,8 @@ class Struct:
         words, kinds = _packed(fields)
         memory = array("q", words)
         key = (type(self), *fields, *kinds)
-        if key not in _TYPES:
-            _TYPES[key] = StructType(type(self).__name__, fields)
-        vars(self).update(fields, _memory=memory, _address=memory.buffer_info()[0], _type=_TYPES[key])
+        kind = _TYPES.get(key) or _TYPES.setdefault(key, StructType(type(self).__name__, fields))
+        vars(self).update(fields, _memory=memory, _address=memory.buffer_info()[0], _type=kind)
 
     def __setattr__(self, name: str, value: Any) -> None:
         offset, kind = type_of(self).fields[name]
@@ -61,13 +60,14 @@ def _packed(fields: dict[str, Any]) -> tuple[list[int], list[Any]]:
     words: list[int] = []
     key: list[Any] = []
     for value in fields.values():
-        if isinstance(value, np.ndarray):
-            assert value.flags.c_contiguous
-            words += memoryview_get_buffer(value, True), *value.shape
-            key += value.dtype, value.ndim
-        elif isinstance(value, Table):
+        if isinstance(value, Table):
             words += value.address, value.stride
             key += value.dtype, value.layout
+        elif isinstance(value, np.ndarray):
+            assert value.flags.c_contiguous
+            plain = value.view(np.uint8) if value.dtype.names else value  # a record's format is slow to list
+            words += memoryview_get_buffer(plain, True), *value.shape
+            key += value.dtype, value.ndim
         elif isinstance(value, Struct):
             words.append(address_of(value))
             key.append(id(type_of(value)))

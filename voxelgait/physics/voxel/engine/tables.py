@@ -55,12 +55,11 @@ class Table:
         lanes = REGISTER_BYTES // dtype.itemsize
         # An odd number of registers, so that the rows share no cache set.
         self.stride = (-(-entries // lanes) | 1) * lanes if entries else 0
-        count = layout.size * self.stride
-        buffer = np.zeros(count + 4 * lanes, self.dtype)
+        buffer = np.zeros(layout.size * self.stride + 4 * lanes, dtype)
         address = memoryview_get_buffer(buffer, True)
-        start = lanes + -address % REGISTER_BYTES // self.dtype.itemsize
-        self.address = address + start * self.dtype.itemsize
-        self.array = buffer[start : start + count].reshape(layout.size, self.stride)
+        start = REGISTER_BYTES + -address % REGISTER_BYTES
+        self.address = address + start
+        self.array: Array = np.ndarray((layout.size, self.stride), dtype, buffer, start)
 
     def __getattr__(self, name: str) -> Array:
         if name not in self.layout.rows:

@@ -15,7 +15,7 @@ from voxelgait.physics.voxel.engine.tables import WINDOW_WORDS, Layout, Table
 
 LARGE_BODY = 4000  # voxels; from here on threads pay off, and batches do not
 _MOST_SLAB_PAIRS = 32
-_ANY = np.ones(6, bool)
+_XYZ = np.arange(3)
 
 
 class Topology:
@@ -30,11 +30,13 @@ class Topology:
         self.places = self.rows = np.arange(self.count, dtype=np.int32)
         self._reordered = self.count >= LARGE_BODY or isinstance(nodes, Corners)
         self.cells, self.neighbours = np.array(cells), np.array(bonded, order="C")
+        self.sides = _XYZ  # the axes, from the one that places run along first
         bounds = [0, self.entries, self.entries]
         if self._reordered:
             # A large body runs along its shortest side first, which keeps bonds short. A solid starts with x.
             extent = np.ptp(cells, axis=0) * (not isinstance(nodes, Corners), 1, 1)
-            self.rows = np.lexsort((*cells.T[np.argsort(extent, kind="stable")], nodes.groups)).astype(np.int32)
+            self.sides = np.argsort(extent, kind="stable")
+            self.rows = np.lexsort((*cells.T[self.sides], nodes.groups)).astype(np.int32)
             self.places = np.argsort(self.rows).astype(np.int32)
             self.cells = cells[self.rows]
             self.neighbours = np.append(self.places, np.int32(-1))[bonded[self.rows]]
@@ -44,7 +46,7 @@ class Topology:
             bounds = self._slabs(int(reach.max())) or bounds
         self.bounds = np.array(bounds, np.int64)  # the first entry of each slab, and the end
         self.links = self.runs(self.neighbours)
-        self.outer = ((self.neighbours < 0) @ _ANY).nonzero()[0].astype(np.int32)  # with an exposed face
+        self.outer = (self.neighbours.min(1) < 0).nonzero()[0].astype(np.int32)  # with an exposed face
 
     def table(self, layout: Layout, used: object = True) -> Table:
         """With an entry for each node of each world, or with none if it is not used."""

@@ -32,6 +32,8 @@ _USUAL_KIN = 128  # for a cluster
 
 def build_regions(blueprints: Sequence[Blueprint], topology: Topology) -> Regions | None:
     """None if no region loads or moves anything. Where holds overlap, the last one's displacement wins."""
+    if not any(blueprint.scene.regions for blueprint in blueprints):
+        return None
     shares, points = list[tuple[float, ...]](), list[tuple[float, float]]()
     loads, moves, turns = (
         [np.zeros(0, sort)] for sort in (regions.LOAD, regions.DISPLACEMENT, regions.ROTATION)
@@ -90,8 +92,9 @@ def build_fluid(blueprints: Sequence[Blueprint], topology: Topology) -> Fluid:
 
 
 def build_skin(blueprints: Sequence[Blueprint], topology: Topology) -> Skin:
-    weights = np.array([1, 2**16, 2**32])
-    names = (topology.cells + 2**15) @ weights + (blueprints[0].scene.groups()[topology.rows].astype(np.int64) << 48)
+    weights = 2 ** (16 * topology.sides.argsort())  # vertices come in the order of their voxels
+    groups = blueprints[0].scene.groups()[topology.rows].astype(np.int64)
+    names = (topology.cells + 2**15) @ weights + (groups << 48)
     distinct, numbers = np.unique(names[:, None] + CORNERS @ weights, return_inverse=True)
     to_vertices = numbers.reshape(-1, 8).astype(np.int32)
     to_voxels = np.full((len(distinct), 8), -1, np.int32)
@@ -159,7 +162,8 @@ def build_contacts(blueprints: Sequence[Blueprint], topology: Topology, threads:
         return None
     # A tear can lay any voxel bare.
     surface = np.arange(topology.count, dtype=np.int32) if features.tears else topology.outer
-    surface = surface[(_SPREAD_BITS[topology.cells[surface] & 1023] @ _MORTON).argsort(kind="stable")]
+    morton = _SPREAD_BITS.take(topology.cells.take(surface, 0) & 1023).dot(_MORTON)
+    surface = surface.take(morton.argsort(kind="stable"))
     numbers = np.full(topology.count, -1, np.int32)
     numbers[surface] = np.arange(len(surface))
     clusters, kin_lists = -(-len(surface) // CLUSTER), worlds if features.tears else 1

@@ -25,7 +25,9 @@ def fill_lanes(scenes: Sequence[VoxelScene], times: Sequence[Array]) -> list[dic
         settles = scene.solver.relax or scene.solver.stop_when != "never"
         if len(scene.voxels) < LARGE_BODY and not settles:
             own = Blueprint(scene)
-            shapes.setdefault(own.shape, []).append((-times[index].max(initial=0) / own.mechanics.step, index, own))
+            shapes.setdefault(own.shape, []).append(
+                (-times[index].max(initial=0) / own.mechanics.step, index, own)
+            )
     groups = []
     for alike in shapes.values():
         alike.sort()  # a batch lasts as long as its longest run

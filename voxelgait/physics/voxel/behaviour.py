@@ -7,9 +7,9 @@ from voxelgait.physics.frame import Frame, Part
 from voxelgait.physics.scene import Remark, Signal
 from voxelgait.physics.simulation import Simulation, require_runnable
 from voxelgait.physics.voxel import drawing
-from voxelgait.physics.voxel.solid_mechanics import mechanics_of
 from voxelgait.physics.voxel.remarks import find_faults, find_remarks
 from voxelgait.physics.voxel.scene import VoxelScene
+from voxelgait.physics.voxel.solid_mechanics import mechanics_of
 
 
 class VoxelBehaviour(Behaviour[VoxelScene]):

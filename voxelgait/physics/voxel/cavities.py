@@ -17,7 +17,9 @@ class Cavity(Orifice):
     name: str = parameter("", max_length=200)
     at: Cell = parameter(Cell(), "voxels", "Any cell inside it.")
     channel: Key | None = parameter(
-        None, help="Its valve. A sine sets its pressure, as a part of the supply's.", refers_to="gait.channels"
+        None,
+        help="Its valve. A sine sets its pressure, as a part of the supply's.",
+        refers_to="gait.channels",
     )
     pressure: float | None = parameter(
         None, "Pa", "Held by a regulator, above the atmosphere.", shown_in="kPa", ge=-ATMOSPHERE, le=1e9
@@ -66,7 +68,9 @@ def chambers_of(
         if key := listed.get(number):
             chambers.append(Chamber(key, cavities[key], module))
             continue
-        cavity = Cavity(at=Cell(*hollows.cell_in(number)), channel=modules[module].channel if module else None)
+        cavity = Cavity(
+            at=Cell(*hollows.cell_in(number)), channel=modules[module].channel if module else None
+        )
         chambers.append(Chamber("" if module in taken else module, cavity, module))
         taken.add(module)
     return chambers

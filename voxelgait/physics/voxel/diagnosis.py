@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from voxelgait.physics.simulation import Event
-from voxelgait.physics.voxel.rubber import rubber_of
-from voxelgait.physics.voxel.scene import VoxelScene
 from voxelgait.physics.voxel.engine.data import BURST, CRUSHED, TOO_FAST
 from voxelgait.physics.voxel.engine.engine import Engine
+from voxelgait.physics.voxel.rubber import rubber_of
+from voxelgait.physics.voxel.scene import VoxelScene
 
 
 def events_of(engine: Engine, world: int) -> list[Event]:
@@ -46,11 +46,11 @@ def explain_fault(engine: Engine, world: int) -> str:
     elif (step := blueprint.mechanics.step) > stable:
         setting = "quirks.step_fraction (DtFrac)" if scene.quirks.step_fraction else "solver.step_scale"
         setting = "solver.step" if scene.solver.step else setting
-        advice = (
-            f"The time step is {step:.3g} s, and {stable:.3g} s would be stable: lower {setting}."
-        )
+        advice = f"The time step is {step:.3g} s, and {stable:.3g} s would be stable: lower {setting}."
     elif clock["fault"] == BURST:
-        limits = np.array([rubber_of(own).limit for own in blueprint.mechanics.materials])[scene.voxels.material.codes]
+        limits = np.array([rubber_of(own).limit for own in blueprint.mechanics.materials])[
+            scene.voxels.material.codes
+        ]
         what, row = "stopped", int((engine.topology.take(engine.survey().strain, world) / limits).argmax())
         advice = (
             f"The material is stretched past its limit, which is {limits[row]:.0%} strain in a pulled bar."
@@ -59,7 +59,9 @@ def explain_fault(engine: Engine, world: int) -> str:
         )
     elif clock["fault"] == CRUSHED and scene.solid:
         what, row = "stopped", int(np.nanargmax(engine.topology.take(engine.survey().pressure, world)))
-        advice = "The voxel is about to turn inside out. Use smaller voxels there, or ease the load or the vacuum."
+        advice = (
+            "The voxel is about to turn inside out. Use smaller voxels there, or ease the load or the vacuum."
+        )
     elif clock["fault"] == CRUSHED:
         what, row = "stopped", int(engine.topology.take(engine.survey().strain, world).argmin())
         advice = (

@@ -32,7 +32,11 @@ SOLID_FIELDS = FIELDS | {
     "minor_stress": Signal("Pa", "The least principal stress"),
     "failure": Signal("", "What has passed its tested strain"),
 }
-_SOLID_TITLES = {"stress": "von Mises stress", "major_stress": "largest principal stress", "minor_stress": "least principal stress"}
+_SOLID_TITLES = {
+    "stress": "von Mises stress",
+    "major_stress": "largest principal stress",
+    "minor_stress": "least principal stress",
+}
 CATEGORIES = {
     "contact": ("free", "sliding", "sticking", "touching"),
     "failure": ("sound", "yielded", "broken"),
@@ -49,9 +53,7 @@ class Picture:
 
     def __init__(self, scene: VoxelScene, surface: Surface | None = None) -> None:
         self.scene = scene
-        self.surface = surface or Surface(
-            scene.voxels.cells, scene.joined(), bodies=scene.groups()
-        )
+        self.surface = surface or Surface(scene.voxels.cells, scene.joined(), bodies=scene.groups())
         material = scene.voxels.material
         colours = [scene.materials[k].colour if k in scene.materials else UNDEFINED for k in material.keys]
         self._colours = _colours(*colours)[material.codes[self.surface.rows]]
@@ -109,7 +111,9 @@ class Picture:
             if scene.solid and field == "failure":
                 categories = "within the test", "past the test"
             title = _SOLID_TITLES.get(field, field) if scene.solid else field
-            legend = Legend(title, fields_of(scene)[field].unit, (0, 1) if field == "phase" else None, categories)
+            legend = Legend(
+                title, fields_of(scene)[field].unit, (0, 1) if field == "phase" else None, categories
+            )
         return Frame(
             (body, *self._markers, *([self._ground.under(body.vertices)] if self._ground else [])),
             time,

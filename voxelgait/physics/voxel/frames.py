@@ -78,7 +78,9 @@ class Frames:
         reactions = np.zeros_like(centres)
         if blueprint.features.holds:
             nodes = blueprint.mechanics.nodes
-            held = engine.topology.take(engine.parts.state.holds.reaction, self._observer.world, all_nodes=True)
+            held = engine.topology.take(
+                engine.parts.state.holds.reaction, self._observer.world, all_nodes=True
+            )
             reactions = nodes.at_voxels((held / nodes.shares(np.ones(len(centres)))).T)
         forces = np.concatenate([loads, reactions])
         sizes = np.linalg.norm(forces, axis=1)

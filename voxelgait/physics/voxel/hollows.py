@@ -25,7 +25,9 @@ class Hollows:
     def sizes(self) -> Array:
         """In cells."""
         ends = [(self.beyond[:, face], sign * self._cells[:, 0] - face) for face, sign in ((0, 1), (1, -1))]
-        return sum(np.bincount(number + 1, x, self.count + 1)[1:] for number, x in ends) + np.zeros(self.count)
+        return sum(np.bincount(number + 1, x, self.count + 1)[1:] for number, x in ends) + np.zeros(
+            self.count
+        )
 
     @cached_property
     def rows(self) -> Array:

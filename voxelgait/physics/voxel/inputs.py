@@ -85,7 +85,9 @@ def tethers_of(engine: Engine, pulls: Mapping[int, Sequence[float]]) -> Array:
     stiffness = np.minimum(whole * (_PULL_FREQUENCY * blueprint.tick) ** 2, 0.05 * mass * split**2)
     most = np.minimum(mechanics.modulus[rows] * blueprint.edge / blueprint.spring_unit, 0.1 * mass * split**2)
     nodes = mechanics.nodes.of_voxels[rows].T  # each takes its share
-    off_centre = mechanics.nodes.cells[nodes] + mechanics.nodes.offset - 0.5 - blueprint.scene.voxels.cells[rows]
+    off_centre = (
+        mechanics.nodes.cells[nodes] + mechanics.nodes.offset - 0.5 - blueprint.scene.voxels.cells[rows]
+    )
     tethers = np.zeros(nodes.shape, TETHER)
     fill(
         tethers,

@@ -18,7 +18,11 @@ class Lines(NamedTuple):
         return [index for index, name in enumerate(self.names) if name[0] == channel]
 
     def feeding(self, channel: str, module: str) -> int:
-        return self.names.index((channel, module)) if (channel, module) in self.names else self.of_channel(channel)[0]
+        return (
+            self.names.index((channel, module))
+            if (channel, module) in self.names
+            else self.of_channel(channel)[0]
+        )
 
 
 def lines_of(scene: VoxelScene, channels: Array, chambers: Sequence[Chamber]) -> Lines:

@@ -41,10 +41,17 @@ class Material(Model):
         None, "", "A bond breaks when stretched this far. In a solid, the run stops.", gt=0, advanced=True
     )
     yeoh: tuple[float, float, float] | None = parameter(
-        None, "Pa", "Solids: C10, C20 and C30. Unset, they follow from the curve or the modulus.", advanced=True
+        None,
+        "Pa",
+        "Solids: C10, C20 and C30. Unset, they follow from the curve or the modulus.",
+        advanced=True,
     )
     tested_strain: float | None = parameter(
-        None, "", "Solids: a run says when it passes this strain. Unset, it is the curve's.", gt=0, advanced=True
+        None,
+        "",
+        "Solids: a run says when it passes this strain. Unset, it is the curve's.",
+        gt=0,
+        advanced=True,
     )
 
     @model_validator(mode="after")

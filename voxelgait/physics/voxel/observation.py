@@ -20,7 +20,9 @@ class Observer:
     def velocities(self) -> Array:
         """(n, 3) in m/s."""
         of_nodes = self.engine.topology.take(self._nodes.velocity, self.world, all_nodes=True).T.astype(float)
-        return self.blueprint.mechanics.nodes.at_voxels(of_nodes) * (self.blueprint.edge / self.blueprint.tick)
+        return self.blueprint.mechanics.nodes.at_voxels(of_nodes) * (
+            self.blueprint.edge / self.blueprint.tick
+        )
 
     def orientations(self) -> Array:
         """(n, 4) quaternions."""
@@ -43,7 +45,9 @@ class Observer:
         survey, newton, edge = self.engine.survey(), self.blueprint.force_unit, self.blueprint.edge
         if name == "energy":
             return (self._take(survey.elastic) + self._take(survey.kinetic)) * (newton * edge)
-        return self._take(getattr(survey, name)) * (newton / edge**2 if name.endswith(("stress", "pressure")) else 1)
+        return self._take(getattr(survey, name)) * (
+            newton / edge**2 if name.endswith(("stress", "pressure")) else 1
+        )
 
     def broken(self) -> Array:
         """(n, 3): which bonds towards +x, +y and +z have let go."""

@@ -19,7 +19,15 @@ _SLENDER = 3  # length over thickness, from which a rigid part bends visibly onc
 
 
 def find_remarks(scene: VoxelScene) -> list[Remark]:
-    checks = _no_robot, _loose_parts, _idle_parts, _costly_material, _many_steps, _softened_parts, solid_remarks
+    checks = (
+        _no_robot,
+        _loose_parts,
+        _idle_parts,
+        _costly_material,
+        _many_steps,
+        _softened_parts,
+        solid_remarks,
+    )
     return list(find_faults(scene)) or [remark for check in checks for remark in check(scene)]
 
 

@@ -10,7 +10,14 @@ from voxelgait.physics.voxel.scene import VoxelScene
 from voxelgait.physics.voxel.solver import Quirks
 from voxelgait.physics.voxel.voxels import DIRECTIONS
 
-_SHARED_QUIRKS = {"actuation_start", "min_size", "max_size", "negative_levels_only", "sudden_start", "sticky_floor"}
+_SHARED_QUIRKS = {
+    "actuation_start",
+    "min_size",
+    "max_size",
+    "negative_levels_only",
+    "sudden_start",
+    "sticky_floor",
+}
 
 
 def solid_faults(scene: VoxelScene) -> Iterator[Remark]:
@@ -59,15 +66,23 @@ def _misplaced_cavities(scene: VoxelScene) -> Iterator[Remark]:
 def solid_remarks(scene: VoxelScene) -> Iterator[Remark]:
     chambers = scene.chambers()
     for key, cavity, module in chambers:
-        if module and cavity.channel and (wired := scene.modules[module].channel) not in (None, cavity.channel):
+        if (
+            module
+            and cavity.channel
+            and (wired := scene.modules[module].channel) not in (None, cavity.channel)
+        ):
             text = f"The cavity '{key}' is on channel {cavity.channel}, so its module's channel {wired} is unused."
             yield Remark(text, f"cavities.{key}.channel")
     sucks = any(
-        (own.channel and scene.pneumatics.vacuum_pressure < 0) or (own.pressure or 0) < 0 or (own.volume_ratio or 1) < 1
+        (own.channel and scene.pneumatics.vacuum_pressure < 0)
+        or (own.pressure or 0) < 0
+        or (own.volume_ratio or 1) < 1
         for _, own, _ in chambers
     )
     if sucks and not scene.world.self_collision and not scene.solver.relax:
-        yield Remark("Without self-collision, a vacuum can pull walls through each other.", "world.self_collision")
+        yield Remark(
+            "Without self-collision, a vacuum can pull walls through each other.", "world.self_collision"
+        )
     if scene.solid and len(cells := _hinges(scene)):
         text = f"Voxels that share only an edge make a hinge, the first at {tuple(cells[0].tolist())}."
         yield Remark(f"{text} Fill a cell beside them to stiffen it.")

@@ -100,7 +100,10 @@ def press_walls(
     for patch in range(air.starts[entry // lanes], air.starts[entry // lanes + 1]):
         own, rows = patch * lanes, (air.pressures.pressure,)
         (x,), (y,) = gather(rows, air.wires, 3 * patch, own), gather(rows, air.wires, 3 * patch + 1, own)
-        pressure, side = trio((x, y, gather(rows, air.wires, 3 * patch + 2, own)[0])), load(air.patches.side, own)
+        pressure, side = (
+            trio((x, y, gather(rows, air.wires, 3 * patch + 2, own)[0])),
+            load(air.patches.side, own),
+        )
         if air.immersed:  # buoyancy has treated this wall as wet
             middle = add(add(load(air.patches.centre, own), shift), load(state.timing.origin, 0))
             depth = load(air.depth.level, 0) - dot(along(middle, f, 0.5 * side), load(air.depth.up, 0))
@@ -120,11 +123,18 @@ def fill_cavities(team: Team, model: Model, state: State, control: Control, air:
     for world in range(model.worlds):
         clock, tick = state.clocks[world], model.constants[world].tick
         for index in range(team.thread, air.gas.shape[1] if clock.running else 0, team.threads):
-            cavity, own, entry = air.cavities[world, index], air.gas[world, index], index * width(air.pressures)
+            cavity, own, entry = (
+                air.cavities[world, index],
+                air.gas[world, index],
+                index * width(air.pressures),
+            )
             cells = 0.0
             for wall in air.walls[cavity.first : cavity.last]:
                 cells += peek(air.patches.volume[0], wall + world)
-            volume, step = max(cells * cavity.cubic_metres, _LEAST_VOLUME * cavity.rest_volume), tick * clock.pace
+            volume, step = (
+                max(cells * cavity.cubic_metres, _LEAST_VOLUME * cavity.rest_volume),
+                tick * clock.pace,
+            )
             room = volume + cavity.dead_volume
             if cavity.supply <= VALVE:
                 if cavity.supply == VALVE:
@@ -132,7 +142,12 @@ def fill_cavities(team: Team, model: Model, state: State, control: Control, air:
                 own.gas += _flow(own.gas, room, ATMOSPHERE, cavity.leak * step, cavity.critical_ratio)
                 own.pressure = own.gas / room - ATMOSPHERE
                 stretched = max(volume / cavity.rest_volume, 1.0)
-                report(team, team.reports.need, world, tick * stretched * math.sqrt(cavity.mobility * own.gas) / room)
+                report(
+                    team,
+                    team.reports.need,
+                    world,
+                    tick * stretched * math.sqrt(cavity.mobility * own.gas) / room,
+                )
             else:
                 level = _level(control, cavity, world) if cavity.supply == FOLLOWER else 0.0
                 own.pressure = _held_pressure(cavity, own, volume, step, level)
@@ -145,7 +160,9 @@ def fill_cavities(team: Team, model: Model, state: State, control: Control, air:
 def _meter(cavity: Record, own: Record, room: float, opening: Array) -> None:
     """The valve is open to the compressor for a part of the step, and to the exhaust for the rest."""
     critical = cavity.critical_ratio
-    drawn = _flow(own.gas, room, ATMOSPHERE + cavity.inflate_pressure, cavity.conductance * opening[0], critical)
+    drawn = _flow(
+        own.gas, room, ATMOSPHERE + cavity.inflate_pressure, cavity.conductance * opening[0], critical
+    )
     own.gas += drawn
     own.air += max(drawn, 0.0) / ATMOSPHERE
     exhaust = cavity.exhaust_conductance * opening[1]
@@ -175,7 +192,9 @@ def _level(control: Control, cavity: Record, world: int) -> float:
 def _held_pressure(cavity: Record, own: Record, volume: float, step: float, level: float) -> float:
     """A syringe is a spring as stiff as the step bears, with a damper and a slow reset."""
     if cavity.supply == FOLLOWER:
-        return float(max(level * (cavity.inflate_pressure if level > 0 else -cavity.vacuum_pressure), -ATMOSPHERE))
+        return float(
+            max(level * (cavity.inflate_pressure if level > 0 else -cavity.vacuum_pressure), -ATMOSPHERE)
+        )
     most = max(abs(cavity.target), abs(own.held)) * step / max(cavity.ramp, step)
     move = min(max(cavity.target - own.held, -most), most)
     own.held += move

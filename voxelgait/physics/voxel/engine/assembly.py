@@ -35,7 +35,10 @@ def build_model(blueprints: Sequence[Blueprint], topology: Topology) -> Model:
         nonlinear=features.nonlinear,
         tears=features.tears,
         holds=features.holds,
-        hands_over=STALLS_ON_OVERLAP and not features.solid and topology.worlds == 1 and topology.count < _SMALL_BODY,
+        hands_over=STALLS_ON_OVERLAP
+        and not features.solid
+        and topology.worlds == 1
+        and topology.count < _SMALL_BODY,
         constants=np.zeros(topology.worlds, data.WORLD),
         settings=topology.registers(data.SETTINGS),
         cells=topology.cells,
@@ -126,7 +129,11 @@ def _fill_nodes(model: Model, topology: Topology, world: int, blueprint: Bluepri
         values["floor_damping"] = ratios.floor * critical
         kept = 1 / 1.01 if scene.solver.poisson_coupling else 1 - 10 * math.sqrt(6) * ratios.world * critical
         values["spin_drag"] = 1 - (1 - drag) * kept
-    elif (scene.world.floor or scene.world.terrain) and not model.solid and (lone := ~mechanics.has_bonds).any():
+    elif (
+        (scene.world.floor or scene.world.terrain)
+        and not model.solid
+        and (lone := ~mechanics.has_bonds).any()
+    ):
         rate = _ROLLING_LOSS * mechanics.critical_damping() / mechanics.inertia
         values["spin_drag"] = 1 - (1 - drag) * np.where(lone, np.exp(-rate * tick), 1)
     topology.fill(model.nodes, world, values)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from voxelgait.physics.voxel.curves import is_linear
 from voxelgait.physics.voxel.engine.data import NO_FLOOR, RIGID_FLOOR, SPRING_FLOOR
 from voxelgait.physics.voxel.lines import lines_of
-from voxelgait.physics.voxel.solid_mechanics import mechanics_of
 from voxelgait.physics.voxel.scene import VoxelScene
+from voxelgait.physics.voxel.solid_mechanics import mechanics_of
 from voxelgait.physics.voxel.terrain import HeightField
 
 _GROWTH_LAYERS = {"initial_size", "final_size", "final_phase", "final_amplitude"}
@@ -71,7 +71,8 @@ class Blueprint:
             directional=any(own.expansion and own.expansion_axes != (1, 1, 1) for own in materials),
             grows=grows,
             nonlinear=coupled or not (solid or all(map(is_linear, materials))),
-            tears=not (solid or quirks.broken_bonds_hold) and any(material.failure_strain for material in materials),
+            tears=not (solid or quirks.broken_bonds_hold)
+            and any(material.failure_strain for material in materials),
             poisson_coupling=coupled,
             buoyancy=world.fluid_density > 0,
             drag=world.fluid_drag > 0,
@@ -102,7 +103,13 @@ class Blueprint:
     def shape(self) -> tuple[object, ...]:
         """Scenes of equal shape can be the worlds of one engine."""
         voxels, network = self.scene.voxels, self.scene.network
-        arrays = voxels.cells, voxels.body.codes, self.mechanics.nodes.groups, self.mechanics.bonded, self.lines.of_voxel
+        arrays = (
+            voxels.cells,
+            voxels.body.codes,
+            self.mechanics.nodes.groups,
+            self.mechanics.bonded,
+            self.lines.of_voxel,
+        )
         sensed = tuple(neuron.signal for neuron in network.sensors().values())
         return (
             tuple(array.tobytes() for array in arrays),

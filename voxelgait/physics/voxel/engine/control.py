@@ -119,7 +119,9 @@ def _pass_on(line: Record, own: Record, queue: Array, clock: Record, tick: float
 
 
 @inlined
-def _open_times(line: Record, level: float, clock: Record, constants: Record, frequency: float) -> tuple[float, float]:
+def _open_times(
+    line: Record, level: float, clock: Record, constants: Record, frequency: float
+) -> tuple[float, float]:
     """A valve that switches within the step counts in part, so that travel is smooth in phase and duty."""
     begin = max(clock.time - line.delay, constants.actuation_start)
     end = clock.time + constants.tick * clock.pace - line.delay

@@ -83,7 +83,9 @@ def load(
     if parts.air:
         gas = parts.air.gas[world]
         gas[:] = [tuple(own) for own in named["gas"]]
-        gas["gas"] *= (gas["volume"] + parts.air.cavities["dead_volume"][world]) / (gas["volume"] + named["dead_volumes"])
+        gas["gas"] *= (gas["volume"] + parts.air.cavities["dead_volume"][world]) / (
+            gas["volume"] + named["dead_volumes"]
+        )
     _load_mind(parts, world, blueprint, named["neurons"], *named["thoughts"])
     tick, force_unit = named["units"]
     _load_contacts(parts, world, saved["contacts"], force_unit / blueprint.force_unit)

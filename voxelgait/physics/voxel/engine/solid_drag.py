@@ -3,7 +3,14 @@
 from voxelgait.physics.spatial import along, cross, dot, scale
 from voxelgait.physics.voxel.engine.data import Model, State
 from voxelgait.physics.voxel.engine.fluid import Fluid, submerged
-from voxelgait.physics.voxel.engine.hexahedra import last_of, load_corners, modes_of, next_of, shape_of, summed
+from voxelgait.physics.voxel.engine.hexahedra import (
+    last_of,
+    load_corners,
+    modes_of,
+    next_of,
+    shape_of,
+    summed,
+)
 from voxelgait.physics.voxel.engine.lanes import bits_of
 from voxelgait.physics.voxel.engine.processor import align_stack, meet
 from voxelgait.physics.voxel.engine.program import Team, stage
@@ -31,12 +38,23 @@ def load_solid_drag(team: Team, model: Model, state: State, solids: Solids, flui
             drag = -0.125 * load(fluid.settings.drag, 0) * submerged(state, fluid, entry)  # for each corner
             total = lopsided = nothing = scale(f, 0.0)
             for side in (-1.0, 1.0):
-                area = scale(cross(along(next_of(f), last_of(m), side), along(last_of(f), next_of(m), side)), side)
+                area = scale(
+                    cross(along(next_of(f), last_of(m), side), along(last_of(f), next_of(m), side)), side
+                )
                 flux = max(dot(area, along(velocity, spreading, 0.5 * side)), 0.0)
-                force = scale(area, drag * (ahead if side > 0 else behind) * flux * flux / (dot(area, area) + 1e-30))
+                force = scale(
+                    area, drag * (ahead if side > 0 else behind) * flux * flux / (dot(area, area) + 1e-30)
+                )
                 total, lopsided = along(total, force, 1.0), along(lopsided, force, side)
-            forces = (summed(total[0]), summed(total[1]), summed(total[2])), lopsided, nothing, scale(twist, 0.0)
-            load_corners(state.loads.force, shifted(solids.far.force, model.worlds), solids.edges, entry, forces)
+            forces = (
+                (summed(total[0]), summed(total[1]), summed(total[2])),
+                lopsided,
+                nothing,
+                scale(twist, 0.0),
+            )
+            load_corners(
+                state.loads.force, shifted(solids.far.force, model.worlds), solids.edges, entry, forces
+            )
         if slab == 0:
             meet(team.gate, team.threads)
     collect_far_loads(team, state, solids)

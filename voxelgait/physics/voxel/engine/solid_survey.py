@@ -1,15 +1,23 @@
 """The survey of a solid. Each voxel's numbers are written at its lowest corner."""
 
 from voxelgait.physics.jit import inlined
-from voxelgait.physics.spatial import add, along, cross, dot, scale
+from voxelgait.physics.spatial import along, cross, dot, scale
+from voxelgait.physics.voxel.engine.clock import STEPS_BETWEEN_RECENTRING
 from voxelgait.physics.voxel.engine.data import YIELDED, Model, State
-from voxelgait.physics.voxel.engine.hexahedra import EDGES, last_of, modes_of, next_of, shape_of, summed, vectors
-from voxelgait.physics.voxel.engine.lanes import Triple, Value, cycled, parts, sqrt, trio, where
+from voxelgait.physics.voxel.engine.hexahedra import (
+    EDGES,
+    last_of,
+    modes_of,
+    next_of,
+    shape_of,
+    summed,
+    vectors,
+)
+from voxelgait.physics.voxel.engine.lanes import Triple, Value, parts, sqrt, trio, where
 from voxelgait.physics.voxel.engine.program import Team, stage
 from voxelgait.physics.voxel.engine.solids import Solids, hourglass_strains, plate_moments, yeoh_stress
 from voxelgait.physics.voxel.engine.survey import Survey, contact_of
 from voxelgait.physics.voxel.engine.tables import gather, load, shifted, spread, store, width
-from voxelgait.physics.voxel.engine.clock import STEPS_BETWEEN_RECENTRING
 
 
 @stage
@@ -30,8 +38,12 @@ def survey_solids(team: Team, model: Model, state: State, solids: Solids, survey
         stretch, squeeze = sqrt(longest) - 1.0, sqrt(max(shortest, 0.0)) - 1.0
         store(found.strain, entry, where(stretch > -squeeze, stretch, squeeze))
         piola, volume, e, _ = yeoh_stress(rubber, entry, elastic)
-        normal = trio((summed(piola[0] * elastic[0]), summed(piola[1] * elastic[1]), summed(piola[2] * elastic[2])))
-        shear = trio((summed(piola[1] * elastic[2]), summed(piola[2] * elastic[0]), summed(piola[0] * elastic[1])))
+        normal = trio(
+            (summed(piola[0] * elastic[0]), summed(piola[1] * elastic[1]), summed(piola[2] * elastic[2]))
+        )
+        shear = trio(
+            (summed(piola[1] * elastic[2]), summed(piola[2] * elastic[0]), summed(piola[0] * elastic[1]))
+        )
         major, minor, von_mises = _principal(normal / volume, shear / volume)
         store(found.stress, entry, von_mises)
         store(found.major_stress, entry, major)
@@ -46,11 +58,17 @@ def survey_solids(team: Team, model: Model, state: State, solids: Solids, survey
         bent = summed(dot(strains, plate_moments(strains))) + dot(twist, twist) * (1 / 3)
         store(found.elastic, entry, stored * x * y * z + c10 * bent)
         store(found.kinetic, entry, _kinetic_energy(model, state, solids, entry))
-        store(found.failure, entry, where(load(solids.seen.overstrained, entry) > 0.0, YIELDED, spread(found, 0.0)))
+        store(
+            found.failure,
+            entry,
+            where(load(solids.seen.overstrained, entry) > 0.0, YIELDED, spread(found, 0.0)),
+        )
 
         contact = spread(found, 0.0)  # of any corner. Later blocks read none of this one's.
         for slot in range(EDGES * (entry // width(found)), EDGES * (entry // width(found) + 1)):
-            near, far = gather((found.contact, shifted(found.contact, model.worlds)), solids.edges, slot, entry)
+            near, far = gather(
+                (found.contact, shifted(found.contact, model.worlds)), solids.edges, slot, entry
+            )
             contact = max(contact, max(near, far))
         store(found.contact, entry, contact)
         store(found.touch, entry, min(contact, 1.0))

@@ -141,5 +141,7 @@ def _supply(blueprint: Blueprint, chamber: Chamber) -> tuple[int, float]:
     if cavity.volume_ratio is not None:
         return air.SYRINGE, cavity.volume_ratio - 1
     if cavity.channel:
-        return (air.VALVE if blueprint.scene.gait.channels[cavity.channel].shape == "valve" else air.FOLLOWER), math.nan
+        return (
+            air.VALVE if blueprint.scene.gait.channels[cavity.channel].shape == "valve" else air.FOLLOWER
+        ), math.nan
     return air.SEALED, math.nan

@@ -85,8 +85,15 @@ def load_solids(team: Team, model: Model, state: State, solids: Solids, air: Air
             on_centre, on_f = scale(centre, 0.0), add(add(stress, viscous), on_f)
             if air is not None:
                 on_centre, on_f, on_m = press_walls(state, air, entry, (centre, f, m, twist), on_f, on_m)
-            forces = scale(on_centre, -0.25), scale(on_f, -0.25), scale(on_m, -0.25), scale(twist, shear * (-1 / 12))
-            load_corners(state.loads.force, shifted(solids.far.force, model.worlds), solids.edges, entry, forces)
+            forces = (
+                scale(on_centre, -0.25),
+                scale(on_f, -0.25),
+                scale(on_m, -0.25),
+                scale(twist, shear * (-1 / 12)),
+            )
+            load_corners(
+                state.loads.force, shifted(solids.far.force, model.worlds), solids.edges, entry, forces
+            )
             need = max(need, _steps_needed(rubber, entry, stiffness, longest))
         if slab == 0:
             meet(team.gate, team.threads)
@@ -135,7 +142,9 @@ def _change(rows: Array, entry: int, value: Value, running: Value) -> Value:
 
 
 @inlined
-def _viscous_stress(seen: Table, entry: int, f: Triple, damper: Value, running: Value) -> tuple[Triple, Value]:
+def _viscous_stress(
+    seen: Table, entry: int, f: Triple, damper: Value, running: Value
+) -> tuple[Triple, Value]:
     """Also a bound on the square of the longest stretch."""
     squares, skews = dot(f, f), dot(next_of(f), last_of(f))
     stretching = _change(seen.stretch, entry, squares - 1.0, running)

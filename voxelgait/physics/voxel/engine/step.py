@@ -4,12 +4,15 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from voxelgait.physics.voxel.engine import bond_tables, control_tables, fluid, poisson, solid_tables, world_tables
+from voxelgait.physics.voxel.engine import (
+    bond_tables,
+    control_tables,
+    fluid,
+    poisson,
+    solid_tables,
+    world_tables,
+)
 from voxelgait.physics.voxel.engine.air import fill_cavities, measure_walls
-from voxelgait.physics.voxel.engine.solids import load_solids
-from voxelgait.physics.voxel.engine.solid_drag import load_solid_drag
-from voxelgait.physics.voxel.engine.solid_survey import follow_headings, orient_solids, survey_solids
-from voxelgait.physics.voxel.engine.survey import Survey, survey_beams
 from voxelgait.physics.voxel.engine.assembly import build_model, build_state
 from voxelgait.physics.voxel.engine.beams import load_beams
 from voxelgait.physics.voxel.engine.blueprint import Blueprint
@@ -26,6 +29,10 @@ from voxelgait.physics.voxel.engine.program import Call
 from voxelgait.physics.voxel.engine.quirks import trim_floor
 from voxelgait.physics.voxel.engine.regions import Tethers, follow_timelines, load_regions, load_tethers
 from voxelgait.physics.voxel.engine.relax import SUMS, Relaxation, relax
+from voxelgait.physics.voxel.engine.solid_drag import load_solid_drag
+from voxelgait.physics.voxel.engine.solid_survey import follow_headings, orient_solids, survey_solids
+from voxelgait.physics.voxel.engine.solids import load_solids
+from voxelgait.physics.voxel.engine.survey import Survey, survey_beams
 from voxelgait.physics.voxel.engine.thinking import Mind, think
 from voxelgait.physics.voxel.engine.topology import Topology
 

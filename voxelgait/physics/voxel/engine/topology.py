@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike, DTypeLike
 from voxelgait.physics.frame import Array
 from voxelgait.physics.jit import sealed_kernel
 from voxelgait.physics.voxel.engine.lanes import lane_count
-from voxelgait.physics.voxel.nodes import Centres, Corners
 from voxelgait.physics.voxel.engine.tables import WINDOW_WORDS, Layout, Table
+from voxelgait.physics.voxel.nodes import Centres, Corners
 
 LARGE_BODY = 4000  # voxels; from here on threads pay off, and batches do not
 _MOST_SLAB_PAIRS = 32
@@ -69,7 +69,9 @@ class Topology:
     def take(self, rows: Array, world: int, all_nodes: bool = False) -> Array:
         """By voxel, or else by node."""
         count = self.count if all_nodes else self.voxels
-        return np.array(rows[..., world :: self.worlds][..., self.places[:count] if self._reordered else slice(count)])
+        return np.array(
+            rows[..., world :: self.worlds][..., self.places[:count] if self._reordered else slice(count)]
+        )
 
     def by_place(self, values: Array) -> Array:
         """Whole numbers for each voxel, in the engine's order. The other nodes get -1."""
@@ -88,7 +90,9 @@ class Topology:
 
     def entries_of(self, world: int, rows: Array | slice = slice(None)) -> Array:
         """A slice is of the voxels."""
-        return (self.places[: self.voxels] if isinstance(rows, slice) else self.places)[rows] * self.worlds + world
+        return (self.places[: self.voxels] if isinstance(rows, slice) else self.places)[
+            rows
+        ] * self.worlds + world
 
     def runs(self, targets: Array, of_registers: bool = False) -> Array:
         """What stands in for a gather.

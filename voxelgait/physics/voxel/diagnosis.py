@@ -52,11 +52,12 @@ def explain_fault(engine: Engine, world: int) -> str:
             scene.voxels.material.codes
         ]
         what, row = "stopped", int((engine.topology.take(engine.survey().strain, world) / limits).argmax())
-        advice = (
-            f"The material is stretched past its limit, which is {limits[row]:.0%} strain in a pulled bar."
-            + " A cavity balloons without end above its peak pressure: lower the pressure, shorten the valve's"
-            " pulse, or hold the volume instead." * bool(blueprint.chambers)
-        )
+        advice = f"It is stretched past its limit, which is {limits[row]:.0%} strain in a pulled bar."
+        if blueprint.chambers:
+            advice += (
+                " A cavity balloons without end above its peak pressure: lower the pressure, shorten the"
+                " valve's pulse, or hold the volume instead."
+            )
     elif clock["fault"] == CRUSHED and scene.solid:
         what, row = "stopped", int(np.nanargmax(engine.topology.take(engine.survey().pressure, world)))
         advice = (

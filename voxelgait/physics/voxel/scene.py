@@ -268,9 +268,9 @@ class VoxelScene(Scene):
             case ["module", key, "x" | "y" | "z" as axis] if key and key in self.voxels.module.keys:
                 return Signal("m", f"Displacement of {self.modules[key].name or key} along {axis}")
         if self.solid and (found := CORNER_SIGNAL.fullmatch(name)):
-            *cell, axis = found.groups()
+            *cell, way = found.groups()
             if (self.voxels.find(np.array(cell, int) - CORNERS) >= 0).any():
-                return Signal("m", f"Displacement along {axis} of corner ({', '.join(cell)})")
+                return Signal("m", f"Displacement along {way} of corner ({', '.join(cell)})")
         found = VOXEL_SIGNAL.fullmatch(name)
         if not found:
             return super().signal(name)
@@ -341,7 +341,7 @@ class VoxelScene(Scene):
         return self.replace({"solver.step": step})
 
     def static(self) -> Self:
-        """Its weight, its regions' loads and its cavities' held pressures and volumes, with every channel at rest."""
+        """Its weight, its regions' loads and its held pressures and volumes, with every channel at rest."""
         at_once = {
             key: own.model_copy(update={"ramp": 0, "timeline": ()}) for key, own in self.regions.items()
         }

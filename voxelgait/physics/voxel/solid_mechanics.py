@@ -11,8 +11,8 @@ from voxelgait.physics.voxel.nodes import Corners
 from voxelgait.physics.voxel.rubber import rubber_of
 from voxelgait.physics.voxel.scene import VoxelScene
 
-# The bulk modulus over the shear modulus. Silicone's is in the thousands, which would cost that many steps and
-# change little. A stiff layer in a softer body only has to stay long, and a rigid part only to keep its shape.
+# The bulk modulus over the shear modulus. Silicone's is in the thousands, which would cost many steps and
+# change little. A stiff layer in a softer body only has to stay long, and a rigid part to keep its shape.
 _BULK, _LAYER_BULK, _RIGID_BULK = 50, 15, 2.2
 # A rigid material gets this many times the soft ones' shear modulus, at their density: that costs no step.
 # A static solution can afford more, and a body with nothing soft gets hard rubber's.

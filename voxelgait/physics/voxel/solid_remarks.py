@@ -71,7 +71,7 @@ def solid_remarks(scene: VoxelScene) -> Iterator[Remark]:
             and cavity.channel
             and (wired := scene.modules[module].channel) not in (None, cavity.channel)
         ):
-            text = f"The cavity '{key}' is on channel {cavity.channel}, so its module's channel {wired} is unused."
+            text = f"The cavity '{key}' is on channel {cavity.channel}, not on its module's channel {wired}."
             yield Remark(text, f"cavities.{key}.channel")
     sucks = any(
         (own.channel and scene.pneumatics.vacuum_pressure < 0)

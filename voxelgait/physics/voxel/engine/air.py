@@ -171,7 +171,7 @@ def _meter(cavity: Record, own: Record, room: float, opening: Array) -> None:
 
 @inlined
 def _flow(gas: float, room: float, outside: float, opening: float, critical: float) -> float:
-    """The gas that enters through an orifice, after ISO 6358. `opening` is its sonic conductance times a time."""
+    """The gas that enters an orifice, after ISO 6358. `opening` is a sonic conductance times a time."""
     if not opening:
         return 0.0
     high, low = max(gas / room, outside), min(gas / room, outside)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -107,7 +108,7 @@ def _fill_nodes(model: Model, topology: Topology, world: int, blueprint: Bluepri
     inverse_mass = blueprint.mass_unit / inertia
     per_modulus = blueprint.edge / blueprint.spring_unit
     drag = -math.expm1(-scene.world.air_drag * tick)
-    values = {
+    values: dict[str, Any] = {
         "inverse_mass": inverse_mass,
         "weight": nodes.shares(mechanics.mass) / inertia,
         "drag": drag,

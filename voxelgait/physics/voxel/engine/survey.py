@@ -18,7 +18,8 @@ _STILL = 1e-9  # voxels in a tick
 # `tension` and `stored` are of the bonds that it owns.
 SURVEY = Layout(
     behind=TRIO, ahead=TRIO, tension=TRIO, stored=TRIO,
-    middle=3, major_stress=1, minor_stress=1, strain=1, stress=1, pressure=1, elastic=1, kinetic=1, failure=1, contact=1, touch=1,
+    middle=3, major_stress=1, minor_stress=1, strain=1, stress=1, pressure=1,
+    elastic=1, kinetic=1, failure=1, contact=1, touch=1,
 )  # fmt: skip
 
 

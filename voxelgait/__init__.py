@@ -16,6 +16,7 @@ _HOMES = {
     "Trace": "physics.trace",
     "simulate": "physics.runs",
     "simulate_batch": "physics.runs",
+    "check": "workflows.check",
     "VoxelScene": "physics.voxel.scene",
     "Voxels": "physics.voxel.voxels",
     "HydrostatScene": "physics.hydrostat.scene",
@@ -77,6 +78,7 @@ if TYPE_CHECKING:  # the same names, for editors and type checkers
     from voxelgait.physics.voxel.voxels import Voxels as Voxels
     from voxelgait.workflows.calibration.calibrate import calibrate as calibrate
     from voxelgait.workflows.calibration.trials import compare as compare
+    from voxelgait.workflows.check import check as check
 else:
 
     def __getattr__(name: str) -> Any:

@@ -40,3 +40,12 @@ class Behaviour(ABC, Generic[S]):
 
     def time_step(self) -> float | None:
         return None
+
+    def refined(self) -> S | None:
+        return None
+
+    def refined_signals(self, name: str) -> list[str]:
+        return [name]
+
+    def stiffened(self, factor: float) -> S | None:
+        return None

@@ -182,6 +182,23 @@ class Scene(Model):
         """Pinned to one step, so that a fit sees a smooth response to its parameters."""
         return self
 
+    def with_half_step(self) -> Self | None:
+        """None if its step is part of the model, and not an approximation."""
+        step = self.time_step()
+        return self.with_time_step(step / 2) if step else None
+
+    def refined(self) -> Self | None:
+        """The same robot at twice the resolution, if its kind has one."""
+        return self._behaviour().refined() if self.behaviour else None
+
+    def refined_signals(self, name: str) -> list[str]:
+        """The signals of refined() whose mean is this one."""
+        return self._behaviour().refined_signals(name) if self.behaviour else [name]
+
+    def stiffened(self, factor: float) -> Self | None:
+        """With all that is elastic that much stiffer, if anything is."""
+        return self._behaviour().stiffened(factor) if self.behaviour else None
+
     def static(self) -> Self | None:
         """A scene whose run finishes in this one's static equilibrium, if the kind can solve for it."""
         return None

@@ -32,6 +32,11 @@ def quantity(value: float, unit: str = "", shown_in: str = "", digits: int = 4) 
     return f"{rounded:.{max(digits, 6)}g}{'' if name == '°' else ' '}{name}".strip()
 
 
+def percent_change(relative: float) -> str:
+    """Such as '+3.1%'."""
+    return f"{round(relative, 3) + 0.0:+.1%}" if math.isfinite(relative) else "–"
+
+
 def readings(values: dict[str, tuple[float, str]], digits: int = 4) -> dict[str, str]:
     """Values with their units, as text. What is only rounding error beside its like reads as 0."""
     largest: dict[str, float] = {}

@@ -20,7 +20,7 @@ SHORT_RUN_SECONDS = 0.3  # a scene that is over in less opens in slow motion
 class Transport(QObject):
     def __init__(self, bench: Workbench, window: QWidget) -> None:
         super().__init__(window)
-        self._window, self._run = window, bench.run
+        self._window, self._bench, self._run = window, bench, bench.run
         run = bench.run
         self.play = action(self, "Play", self._toggle, shortcut="Space", tip="Run the scene, or pause it.")
         self.step = action(self, "Step", run.step, icon="skip-next", shortcut=".", tip="On by one frame.")
@@ -29,6 +29,13 @@ class Transport(QObject):
         )
         self.solve = action(
             self, "Solve for static deflection", run.solve, icon="scale-balance", shortcut="Ctrl+R"
+        )
+        self.check = action(
+            self,
+            "Check the result…",
+            self._open_check,
+            icon="check-decagram-outline",
+            tip="See whether it survives finer voxels, a shorter step and small changes of material.",
         )
         self._slower = action(self, "Slower", lambda: self._shift_speed(-1), shortcut="[")
         self._faster = action(self, "Faster", lambda: self._shift_speed(1), shortcut="]")
@@ -56,11 +63,13 @@ class Transport(QObject):
             self._seed,
             None,
             self.solve,
+            self.check,
         ]
 
     def add_to(self, bar: QToolBar) -> None:
         bar.addActions([self.play, self.step, self.reset])
         bar.addWidget(self.speed)
+        bar.addAction(self.check)
         button = bar.widgetForAction(self.play)
         assert isinstance(button, QToolButton)
         button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
@@ -69,6 +78,15 @@ class Transport(QObject):
     def _toggle(self) -> None:
         finish_typing()
         self._run.toggle()
+
+    def _open_check(self) -> None:
+        from voxelgait.app.window.check import CheckDialog
+
+        finish_typing()
+        self._run.pause()
+        dialog = CheckDialog(self._window, self._bench)
+        dialog.exec()
+        dialog.deleteLater()
 
     def _suit_scene(self) -> None:
         duration = self._run.scene.duration

@@ -39,6 +39,19 @@ class CableBehaviour(Behaviour[CableScene]):
             return None
         return self.scene.solver.time_step or stable_steps(self.scene).step
 
+    def refined(self) -> CableScene | None:
+        if self.scene.level == "rope":
+            return None
+        return self.scene.replace(
+            {"solver.elements": 2 * self.scene.solver.elements, "solver.time_step": None}
+        )
+
+    def stiffened(self, factor: float) -> CableScene:
+        ropes = self.scene.ropes
+        return self.scene.replace(
+            {f"ropes.{key}.modulus": factor * rope.modulus for key, rope in ropes.items()}
+        )
+
     def pick_id(self, path: str) -> int:
         return drawing.pick_id(self.scene, path)
 

@@ -31,6 +31,9 @@ class GraphBehaviour(Behaviour[GraphScene]):
         names += [name for name in NODE_SIGNALS if name not in ("x", "y", "z")]
         return {name: signal for name in names if (signal := node_signal(name))}
 
+    def stiffened(self, factor: float) -> GraphScene:
+        return self.scene.replace({"physics.stiffness": factor * self.scene.physics.stiffness})
+
     def remarks(self) -> list[Remark]:
         scene = self.scene
         remarks = []

@@ -31,6 +31,12 @@ class HydrostatBehaviour(Behaviour[HydrostatScene]):
     def remarks(self) -> list[Remark]:
         return find_remarks(self.scene)
 
+    def stiffened(self, factor: float) -> HydrostatScene:
+        scene = self.scene
+        paths = ["connective.stiffness", *(f"materials.{key}.modulus" for key in scene.materials)]
+        paths += [f"springs.{key}.stiffness" for key, spring in scene.springs.items() if spring.stiffness]
+        return scene.replace({path: factor * scene.get(path) for path in paths})
+
     def pick_id(self, path: str) -> int:
         return drawing.PICKS.id(self.scene, path)
 

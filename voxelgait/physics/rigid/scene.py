@@ -173,6 +173,9 @@ class RigidScene(Scene):
     def scatter(self) -> list[Scatter]:
         return [Scatter("friction", ("world.friction",))] if self.world.friction else []
 
+    def with_half_step(self) -> Self:
+        return self.replace({"solver.longest_step": self.network.interval / self.substeps() / 2})
+
     def substeps(self) -> int:
         """Physics steps to one update of the network."""
         return max(1, math.ceil(self.network.interval / self.solver.longest_step - 1e-9))

@@ -7,6 +7,7 @@ from voxelgait.physics.frame import Frame, Part
 from voxelgait.physics.scene import Remark, Signal
 from voxelgait.physics.simulation import Simulation, require_runnable
 from voxelgait.physics.voxel import drawing
+from voxelgait.physics.voxel.editing import resampling, stiffness
 from voxelgait.physics.voxel.remarks import find_faults, find_remarks
 from voxelgait.physics.voxel.scene import VoxelScene
 from voxelgait.physics.voxel.solid_mechanics import mechanics_of
@@ -37,6 +38,15 @@ class VoxelBehaviour(Behaviour[VoxelScene]):
     def time_step(self) -> float:
         require_runnable(self.scene)
         return mechanics_of(self.scene).step
+
+    def refined(self) -> VoxelScene:
+        return resampling.doubled(self.scene)
+
+    def refined_signals(self, name: str) -> list[str]:
+        return resampling.doubled_signals(name)
+
+    def stiffened(self, factor: float) -> VoxelScene:
+        return stiffness.stiffened(self.scene, factor)
 
     def _network_faults(self) -> list[Remark]:
         scene = self.scene

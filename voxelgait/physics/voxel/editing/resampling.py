@@ -11,7 +11,8 @@ from voxelgait.physics.model import Cell
 from voxelgait.physics.voxel.editing.figures import MOST_CELLS
 from voxelgait.physics.voxel.editing.strokes import with_voxels
 from voxelgait.physics.voxel.hollows import hollows_of
-from voxelgait.physics.voxel.scene import VoxelScene
+from voxelgait.physics.voxel.scene import CORNER_SIGNAL, VOXEL_SIGNAL, VoxelScene
+from voxelgait.physics.voxel.surface import CORNERS
 from voxelgait.physics.voxel.voxels import DIRECTIONS, LABELS, Voxels
 from voxelgait.physics.voxel.world import FACES
 
@@ -50,7 +51,31 @@ def resample(scene: VoxelScene, factor: float) -> VoxelScene:
             changes[f"probes.{key}.{name}"] = voxels.cells[nearest].tolist()
     for key, cavity in scene.cavities.items():
         changes[f"cavities.{key}.at"] = _cell_in_cavity(scene, key, voxels, factor) or cavity.at
+    for key, sensor in scene.network.sensors().items():
+        changes[f"network.neurons.{key}.signal"] = _moved_signal(sensor.signal, voxels, factor)
     return with_voxels(scene, voxels).replace(changes)
+
+
+def doubled(scene: VoxelScene) -> VoxelScene:
+    """At twice the resolution, with a step that suits it."""
+    finer = resample(scene, 2)
+    if step := scene.solver.step:
+        free = {"solver.step": None}
+        shorter = finer.replace(free).time_step() / scene.replace(free).time_step()
+        return finer.with_time_step(step * shorter)
+    return finer
+
+
+def doubled_signals(name: str) -> list[str]:
+    """At twice the resolution a voxel is eight, and a corner has twice its numbers."""
+    for part, pattern, offsets in (
+        ("voxel", VOXEL_SIGNAL, CORNERS),
+        ("corner", CORNER_SIGNAL, CORNERS[:1] * 0),
+    ):
+        if found := pattern.fullmatch(name):
+            *cell, quantity = found.groups()
+            return [_signal_of(part, own, quantity) for own in 2 * np.array(cell, int) + offsets]
+    return [name]
 
 
 def _cell_in_cavity(scene: VoxelScene, key: str, voxels: Voxels, factor: float) -> Cell | None:
@@ -62,6 +87,26 @@ def _cell_in_cavity(scene: VoxelScene, key: str, voxels: Voxels, factor: float) 
         if before.at(np.floor(np.add(cell, 0.5) / factor).astype(int)) == number:
             return Cell(*cell)
     raise SceneError(f"The cavity '{key}' would close or leak: it is too fine for voxels that large.")
+
+
+def _moved_signal(name: str, voxels: Voxels, factor: float) -> str:
+    """A sensor stays where it was: on the most exposed of the nearest voxels, or on the nearest corner."""
+    if found := CORNER_SIGNAL.fullmatch(name):
+        *corner, axis = found.groups()
+        corners = (voxels.cells[:, None] + CORNERS).reshape(-1, 3)
+        nearest = np.linalg.norm(corners - factor * np.array(corner, int), axis=1).argmin()
+        return _signal_of("corner", corners[nearest], axis)
+    if found := VOXEL_SIGNAL.fullmatch(name):
+        *cell, quantity = found.groups()
+        offsets = np.abs(voxels.cells + 0.5 - factor * (np.array(cell, int) + 0.5))
+        outside = np.maximum(offsets.max(1) - factor / 2, 0)
+        best = np.lexsort((np.linalg.norm(offsets, axis=1), (voxels.joined >= 0).sum(1), outside))[0]
+        return _signal_of("voxel", voxels.cells[best], quantity)
+    return name
+
+
+def _signal_of(part: str, cell: Array, quantity: str) -> str:
+    return f"{part}.{'_'.join(map(str, cell.tolist()))}.{quantity}"
 
 
 def _finer(old: Voxels, factor: float) -> tuple[Array, Array]:

@@ -39,6 +39,7 @@ _HOMES = {
     "VirtualRig": "hardware.virtual.robot",
     "read_rig_recording": "io.rig_recording",
     "evolve": "optimize.evolution",
+    "score": "optimize.rating",
     "open_run": "optimize.run",
     "Run": "optimize.run",
 }
@@ -60,6 +61,7 @@ if TYPE_CHECKING:  # the same names, for editors and type checkers
     from voxelgait.optimize.calibration.tensile import fit_material as fit_material
     from voxelgait.optimize.calibration.tensile import tensile_test as tensile_test
     from voxelgait.optimize.evolution import evolve as evolve
+    from voxelgait.optimize.rating import score as score
     from voxelgait.optimize.run import Run as Run
     from voxelgait.optimize.run import open_run as open_run
     from voxelgait.physics.cable.scene import CableScene as CableScene

@@ -98,7 +98,7 @@ def lost_surroundings(scene: VoxelScene) -> list[str]:
         losses.append("Obstacles.")
     if scene.world.terrain:
         losses.append("The terrain.")
-    return losses
+    return losses + [f"The {name}." for name in ("task", "brain") if getattr(scene, name)]
 
 
 def material_numbers(scene: VoxelScene) -> dict[str, int]:

@@ -3,11 +3,13 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from pydantic import BaseModel, Field
 
-from voxelgait.errors import FileError
+from voxelgait.errors import FileError, SceneError
 from voxelgait.io import arrays, files, solids
 from voxelgait.io.files import PathLike
+from voxelgait.physics.arguments import finite_array
 from voxelgait.physics.control.gait import Channel, Gait
 from voxelgait.physics.model import Vector, unused_key
 from voxelgait.physics.scene import Source
@@ -35,6 +37,17 @@ GAIT = Gait(
         "1": Channel(name="Horizontal actuators", shape="sine"),
         "2": Channel(name="Vertical actuators", shape="sine", phase=0.25),
     },
+)
+# For robots in tasks. Softer and quicker, they take a tenth of the time steps for each cycle.
+ROBOT_MATERIALS = {
+    number: own.model_copy(update={"modulus": 8e4 if number == 1 else 2e4, "viscosity": 30})
+    for number, own in enumerate(list(MATERIALS.values())[: FIXED - 1], 1)
+}
+ROBOT_GAIT = GAIT.model_copy(
+    update={
+        "period": 0.4,
+        "channels": {key: own.model_copy(update={"amplitude": 0.2}) for key, own in GAIT.channels.items()},
+    }
 )
 IN_PLANE = Freedoms(y=True, turn_x=True, turn_z=True)
 CAVEAT = "EvoGym's physics is not copied: sizes, materials and gait are stand-ins."
@@ -92,6 +105,27 @@ def scene_from_evogym(data: Any, path: PathLike) -> VoxelScene:
     return arrays.shape_scene(
         path, voxels, grid, source, materials=MATERIALS, gait=GAIT, regions=regions, bodies=bodies
     )
+
+
+def robot_from_array(array: ArrayLike) -> VoxelScene:
+    """A robot of EvoGym's material numbers.
+
+    Two axes are EvoGym's own, rows from the top and then columns, and give a robot that stays in its plane.
+    Three are x, y and z.
+    """
+    grid = finite_array(array)
+    if grid is None or grid.ndim not in (2, 3):
+        raise SceneError(f"A robot's array has two or three axes of material numbers, not {array!r:.60}.")
+    if wrong := set(np.unique(grid).tolist()) - set(range(FIXED)):
+        raise SceneError(
+            f"A robot's array holds {min(wrong):g}. The numbers are 0 empty, 1 rigid, 2 soft,"
+            " 3 horizontal actuator and 4 vertical actuator."
+        )
+    is_flat = grid.ndim == 2
+    grid = (grid[::-1].T[:, None] if is_flat else grid).astype(int)
+    scene = VoxelScene.from_array(grid, ROBOT_MATERIALS, name="Robot", gait=ROBOT_GAIT)
+    plane = Region(name="Keeps it upright", high=Vector(*grid.shape), fixed=IN_PLANE)
+    return scene.replace({"regions.plane": plane}) if is_flat else scene
 
 
 def _robot(objects: dict[str, _Object]) -> str | None:

@@ -40,7 +40,7 @@ def evolve(
     scene      a Scene, a file or an example's name; presets for bodies and genes also work without one
     objective  a name, a signal, or a function of (scene, trace) to maximise
     resume     go on with the run in `out`, if there is one; only `generations` may differ
-    settings   changes to the preset, such as population=32 or body={"symmetry": "y"}
+    settings   changes to the preset, such as task="stairs", brain=True or body={"symmetry": "y"}
     """
     function = objective if callable(objective) else None
     if objective is not None:
@@ -70,10 +70,14 @@ def evolve(
 
 
 def _planned(scene: Scene | None, name: str | None, changes: Mapping[str, Any]) -> tuple[Scene, Settings]:
-    preset = find_preset(name, changes.get("method"))
+    is_bare_task = scene is None and changes.get("task")
+    preset = find_preset(name, changes.get("method") or ("afpo" if is_bare_task else None))
     drawn = {"from_scene": True} if preset.builds and scene is not None else {}
     settings = preset.settings(drawn | dict(changes))
-    return preset.stage(scene, settings), settings
+    staged = preset.stage(scene, settings)
+    if staged.has_task and "objective" not in changes:
+        settings = changed(settings, {"objective": "reward"})
+    return staged, settings
 
 
 def _continued(
@@ -82,9 +86,11 @@ def _continued(
     """The saved scene and settings, after checking that nothing asked for now would be ignored."""
     saved_scene, saved, checkpoint = folder.read()
     implied = find_preset(preset).changes | {"generations": saved.generations}
+    if saved_scene.has_task:
+        implied.pop("objective", None)
     wanted = changed(saved, implied | dict(changes))
     if scene is not None:
-        scene = find_preset(preset).stage(scene, wanted)
+        scene = find_preset(preset, wanted.method if wanted.task else None).stage(scene, wanted)
     differing = [name for name, value in wanted if name != "generations" and value != getattr(saved, name)]
     if differing:
         name = differing[0]

@@ -17,6 +17,7 @@ from voxelgait.physics.voxel.scene import VoxelScene
 Function = Callable[[Scene, Trace], float]
 FUNCTION = "python"  # stands for the user's function in saved settings
 NAMED = {
+    "reward": "The task's reward",
     "distance": "Distance",
     "speed": "Speed",
     "direction": "Along a direction",
@@ -67,6 +68,10 @@ def make_objective(
     if needed and scene.signal(needed[0]) is None:
         raise SceneError(f"The objective '{name}' needs the signal '{needed[0]}', which this scene lacks.")
     match name:
+        case "reward":
+            if not scene.has_task:
+                raise SceneError("The objective 'reward' needs a task. Choose one, such as --task walk.")
+            return Objective("Reward", "", lambda run: run.trace["reward"][-1], periodic=False)
         case "distance":
             return Objective("Travel", f"m{each}", Outcome.travel, travels=True)
         case "speed":
@@ -108,6 +113,8 @@ def objectives_for(scene: Scene | None) -> dict[str, str]:
     tasks = {name: title for name, title in TASKS.items() if scene.signal(name.rpartition(":")[2])}
     if scene.kind == "cable" and scene.signal("error"):
         tasks["workspace"] = NAMED["workspace"]
+    if scene.has_task:
+        tasks = {"reward": NAMED["reward"]}
     return tasks | {n: NAMED[n] for n in names if n not in NEEDED_SIGNALS or scene.signal(NEEDED_SIGNALS[n])}
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from voxelgait.errors import SceneError, suggest
+from voxelgait.optimize import tasks
 from voxelgait.optimize.settings import Settings
 from voxelgait.physics import paths
 from voxelgait.physics.scene import Scene
@@ -26,17 +27,22 @@ class Preset:
         return paths.replace(Settings(), self.changes | _flat(changes or {}))
 
     def stage(self, scene: Scene | None, settings: Settings) -> Scene:
+        """The scene that is searched. A task brings its own world, in place of the preset's."""
+        staged = self._in_world(scene, settings)
+        return tasks.with_brain(staged) if settings.brain else staged
+
+    def _in_world(self, scene: Scene | None, settings: Settings) -> Scene:
         if self.world:
             from voxelgait.optimize.bodies import worlds
 
-            return getattr(worlds, self.world)(scene, settings)
+            return getattr(worlds, "in_task" if settings.task else self.world)(scene, settings)
         if scene is None and settings.method == "gp":
             from voxelgait.physics.graph.scene import GraphScene
 
             return GraphScene(name="Evolved creature", duration=40)
         if scene is None:
             raise SceneError("Name a scene to evolve, or a preset that builds bodies, such as 'walking'.")
-        return scene
+        return tasks.in_task(scene, settings) if settings.task else scene
 
 
 _BODIES = {"method": "afpo", "population": 24, "generations": 100}

@@ -41,24 +41,26 @@ class Scorer:
         self.others = {name: make_objective(name, scene, settings) for name in settings.body.also}
         self._objectives = [self.objective, *self.others.values()]
         self._turns = scene.signal("heading") is not None
+        self._judged = ["reward", "success", "failed"] if scene.has_task else []
         self._limits: dict[str, float] = {}
-        if settings.max_tilt and scene.signal("tilt"):
+        if settings.max_tilt and scene.signal("tilt") and not scene.has_task:  # a task has its own limits
             self._limits["tilt"] = settings.max_tilt
         if settings.max_pull:
             if scene.signal("pull") is None:
                 raise SceneError("A limit on the pull needs a robot of two or more modules.")
             self._limits["pull"] = settings.max_pull
         dense = "pull" in self._limits or any(objective.dense for objective in self._objectives)
-        periodic = all(objective.periodic for objective in self._objectives)
+        periodic = all(objective.periodic for objective in self._objectives) and not scene.has_task
         self.schedule = Schedule.plan(scene, settings, DENSE_SAMPLES if dense else SPARSE_SAMPLES, periodic)
         if all(objective.still for objective in self._objectives):
             self.schedule = Schedule(0, 0, 1, still=True)
 
     def features(self) -> list[str]:
-        return ["travel", "bearing", *(["turn"] if self._turns else []), *self.others]
+        optional = {"turn": self._turns, "success": self._judged}
+        return ["travel", "bearing", *(name for name, has in optional.items() if has), *self.others]
 
     def signals(self, scene: Scene) -> list[str]:
-        needed = [name for objective in self._objectives for name in objective.signals(scene)]
+        needed = [name for objective in self._objectives for name in objective.signals(scene)] + self._judged
         return list(dict.fromkeys([*"xyz", *(["heading"] if self._turns else []), *self._limits, *needed]))
 
     def score(self, scene: Scene, trace: Trace) -> Score:
@@ -68,6 +70,8 @@ class Scorer:
         features = {"travel": run.travel(), "bearing": run.bearing()}
         if self._turns:
             features["turn"] = float(run.turns().mean())
+        if self._judged:
+            features["success"] = float(trace["success"][-1])
         features |= {name: float(other.measure(run)) for name, other in self.others.items()}
         fitness = float(self.objective.measure(run))
         peaks = {name: float(trace[name].max()) for name in self._limits}
@@ -91,5 +95,7 @@ def cautious(scores: Sequence[Score]) -> Score:
     if ordered[0].fitness is None:
         return ordered[0]
     worse = sorted(score.fitness or 0.0 for score in scores)[: (len(scores) + 1) // 2]
-    typical = ordered[len(ordered) // 2]
-    return ordered[0].model_copy(update={"fitness": sum(worse) / len(worse), "features": typical.features})
+    features = ordered[len(ordered) // 2].features
+    if "success" in features:  # the share of the trials
+        features = features | {"success": sum(score.features["success"] for score in scores) / len(scores)}
+    return ordered[0].model_copy(update={"fitness": sum(worse) / len(worse), "features": features})

@@ -59,6 +59,13 @@ class Settings(Model):
         "cmaes", help="afpo evolves bodies, and gp gene programs; the others search parameters."
     )
     objective: str = parameter("distance", help="What to maximise.", max_length=300)
+    task: str = parameter(
+        "", help="Put the robot in this task: a name, or the file of a scene with one.", max_length=1000
+    )
+    brain: bool = parameter(False, help="Give the robot a brain, if it has none. A brain's weights evolve.")
+    episodes: int = parameter(
+        4, "", "In a task, how many seeds each candidate is tried on. The worse half counts.", ge=1, le=1000
+    )
     population: int = parameter(64, "", "Candidates in each generation.", ge=3, le=100_000)
     generations: int = parameter(70, "", "How many times the population is scored.", ge=1, le=1_000_000)
     seed: int = parameter(0, "", "The same seed gives the same result.", ge=0, lt=2**63)
@@ -99,6 +106,8 @@ class Settings(Model):
         work = {"afpo": "evolves bodies", "gp": "evolves genes"}.get(self.method, "searches parameters")
         if self.method in ("afpo", "gp") and (self.search or self.robust):
             raise ValueError(f"'search' and 'robust' are for gaits, but the method {self.method} {work}")
+        if self.method == "gp" and (self.task or self.brain):
+            raise ValueError("'task' and 'brain' are for voxel robots, but the method gp evolves genes")
         if self.method != "afpo" and self.body != BodySettings():
             raise ValueError(f"'body' is for the method afpo, but {self.method} {work}")
         if self.method != "gp" and self.program != ProgramSettings():

@@ -84,8 +84,13 @@ class Workers:
         cuts = (slice(first, first + size) for first in range(0, len(overrides), size))
         return self.run([Batch(scene, overrides[cut], times, signals, seeds[cut]) for cut in cuts], progress)
 
-    def run(self, batches: Sequence[Batch], progress: Progress | None = None) -> list[Trace]:
-        """The traces of all batches, in order. `progress` is only checked, for pausing and cancelling."""
+    def run(
+        self, batches: Sequence[Batch], progress: Progress | None = None, reports: bool = False
+    ) -> list[Trace]:
+        """The traces of all batches, in order.
+
+        `progress` is checked, for pausing and cancelling. It only hears how many are done if this `reports`.
+        """
         progress = progress or Progress()
         shared = None if self._client else progress  # it cannot travel to another process
         futures: list[Future[list[Trace]]] = []
@@ -95,6 +100,8 @@ class Workers:
                 done, waiting = wait(futures, POLL_SECONDS, FIRST_EXCEPTION)
                 for future in done:
                     future.result()
+                if reports and (share := len(done) / len(futures) if futures else 1.0) != progress.fraction:
+                    progress.report(share)
                 progress.check()
                 if not waiting:
                     return [trace for future in futures for trace in future.result()]

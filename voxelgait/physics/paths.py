@@ -74,22 +74,36 @@ def _replace(node: Any, changes: dict[tuple[str, ...], Any], under: str) -> Any:
     node = changes.pop((), node)
     if not changes:
         return node
-    values = dict(children(node))
-    for key in dict.fromkeys(path[0] for path in changes):
-        below = {path[1:]: value for path, value in changes.items() if path[0] == key}
+    values = dict(_addressable(node))
+    by_key: dict[str, dict[tuple[str, ...], Any]] = {}
+    for path, value in changes.items():
+        by_key.setdefault(path[0], {})[path[1:]] = value
+    for key, below in by_key.items():
         adds_entry = isinstance(node, dict) and () in below
-        child = None if adds_entry else _child(node, key, under)
+        child = None if adds_entry else _among(values, key, under)
         values[key] = _replace(child, below, _join(under, key))
     if isinstance(node, dict):
         return values
+    if type(node) is tuple:
+        return tuple(values.values())
     try:
         return type(node)(**values)
     except ValidationError as error:
         raise SceneError(explain(error, under)) from None
 
 
+def _addressable(node: Any) -> Mapping[str, Any]:
+    """A list of numbers is one parameter, but a path may still name its entries, as brain.weights.3 does."""
+    if type(node) is tuple and node and isinstance(node[0], float):
+        return {str(index): value for index, value in enumerate(node)}
+    return children(node)
+
+
 def _child(node: Any, key: str, under: str) -> Any:
-    known = children(node)
+    return _among(_addressable(node), key, under)
+
+
+def _among(known: Mapping[str, Any], key: str, under: str) -> Any:
     if key not in known:
         raise UnknownPath(f"There is no parameter '{_join(under, key)}'. {suggest(key, known)}")
     return known[key]

@@ -134,6 +134,11 @@ class Scene(Model):
         """Only the remarks that block a run."""
         return self._behaviour().faults() if self.behaviour else [r for r in self.remarks() if r.blocks_run]
 
+    @property
+    def has_task(self) -> bool:
+        """If so, its seed matters, and it has the signals reward, success and failed."""
+        return False
+
     def actuators(self) -> dict[str, str]:
         """What a motor neuron can drive, as key and label."""
         return {}

@@ -1,7 +1,9 @@
+import numpy as np
 import pytest
 from PySide6.QtCore import QPointF
 
 import voxelgait as vg
+from voxelgait.io.evogym import robot_from_array
 
 
 @pytest.fixture
@@ -141,3 +143,18 @@ def test_an_evolved_program_opens_in_the_gene_editor_with_nothing_cut_off(user, 
     assert window.bench.scene.goal == before.goal and not window.bench.scene.remarks()
     user.key(window, "Ctrl+Z")
     assert window.bench.scene is before
+
+
+def test_a_task_and_a_brain_are_chosen_evolved_and_adopted(user, window, panel):
+    window.bench.change(robot_from_array(np.full((3, 2, 1), 3)), "Draw")
+    user.choose(panel.setup.fields["task"], "Throw")
+    user.click(panel.setup.fields["brain"])
+    assert panel.setup.fields["objective"].currentText() == "The task's reward"
+    set_size(user, panel, 3, 1)
+    user.button(panel, "Evolve")
+    user.wait(lambda: not panel.running and "at the mark" in panel.status.text())
+    user.button(panel, "Adopt")
+    assert window.bench.scene == panel.run.best_scene
+    assert window.bench.scene.task.name == "throw" and window.bench.scene.brain
+    user.choose(panel.setup.preset, "Genes of a graph creature")
+    assert not panel.setup.fields["task"].isEnabled() and panel.setup.settings.objective == "approach"

@@ -27,8 +27,12 @@ _PRESET = (
     "gait (the default), robust, repertoire, sui; for bodies walking, swimming, growing, escaping; genes."
 )
 _OBJECTIVE = (
-    "distance (the default), speed, direction, left, right, economy, reach, escape, "
+    "distance (the default), a task's reward, speed, direction, left, right, economy, reach, escape, "
     "approach, workspace, or a signal."
+)
+_TASK = (
+    "walk, goal, stairs, rough, gap, bridge, climb, swim, push, carry, throw, escape, or a task's file. "
+    "Without a SCENE, bodies evolve for it."
 )
 _SEARCH = "A parameter to search in place of the phases and duties. Repeatable; * matches any key."
 _OPTION = "Any other setting, such as cycles=4 or body.symmetry=y. Repeatable."
@@ -42,6 +46,8 @@ def evolve(
     preset: Annotated[str | None, typer.Option(help=_PRESET)] = None,
     method: Annotated[str | None, typer.Option(help="cmaes (the default), ga, map-elites, afpo, gp.")] = None,
     objective: Annotated[str | None, typer.Option(help=_OBJECTIVE)] = None,
+    task: Annotated[str | None, typer.Option(metavar="NAME", help=_TASK)] = None,
+    brain: Annotated[bool, typer.Option("--brain", help="Evolve a brain that every voxel runs.")] = False,
     population: Annotated[int | None, typer.Option(help="Candidates in each generation.")] = None,
     generations: Annotated[int | None, typer.Option(help="In total, also when resuming.")] = None,
     seed: Annotated[int | None, typer.Option(help="The same seed gives the same result.")] = None,
@@ -71,7 +77,7 @@ def evolve(
         raise SceneError("--set and --dialect apply to a SCENE, but none is named.")
     scene = None if source is None else open_scene(source, dialect, settings)
     named = {"method": method, "objective": objective, "population": population, "generations": generations}
-    named |= {"seed": seed, "robust": robust, "from_scene": from_scene}
+    named |= {"seed": seed, "robust": robust, "from_scene": from_scene, "task": task, "brain": brain or None}
     changes: dict[str, Any] = dict(map(_option, options or ()))
     changes |= {name: value for name, value in [*named.items(), ("max_pull", max_pull)] if value is not None}
     if search:
@@ -102,6 +108,7 @@ def evolve(
 
 
 def _report(run: "Run", best: Path, as_json: bool) -> None:
+    success = run.records[-1].features.get("success")
     if as_json:
         print_json(
             {
@@ -117,9 +124,12 @@ def _report(run: "Run", best: Path, as_json: bool) -> None:
                 ],
                 "warnings": [run.warning] if run.warning else [],
             }
+            | ({} if success is None else {"success": success})
         )
         return
     print(f"{'Best':20} {run.readable(run.best_fitness)}")
+    if success is not None:
+        print(f"{'Meets the mark':20} in {success:.0%} of the search's own episodes")
     for name, title in _BASELINES.items():
         if run.baselines[name] is not None:
             print(f"{title:20} {run.readable(run.baselines[name])}")

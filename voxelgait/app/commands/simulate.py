@@ -168,6 +168,7 @@ def _report(scene: "Scene", run: "Run", as_json: bool) -> None:
     duration = float(run.trace.times[-1])
     last = {name: float(values[-1]) for name, values in run.trace.signals.items()}
     if as_json:
+        judged = {"reward": last["reward"], "success": bool(last["success"])} if scene.has_task else {}
         print_json(
             {
                 "duration": duration,
@@ -176,6 +177,7 @@ def _report(scene: "Scene", run: "Run", as_json: bool) -> None:
                 "signals": last,
                 "cpu_seconds": run.cpu_seconds,
             }
+            | judged
         )
         return
     pace = f", {duration / run.cpu_seconds:,.2f} times real time" if run.cpu_seconds else ""

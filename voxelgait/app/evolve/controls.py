@@ -11,10 +11,12 @@ from voxelgait.app.widgets.form import ParameterForm
 from voxelgait.app.widgets.number import NumberField
 from voxelgait.app.workbench import Workbench
 from voxelgait.errors import SceneError
-from voxelgait.optimize.objectives import objectives_for
+from voxelgait.optimize.objectives import NAMED, objectives_for
 from voxelgait.optimize.presets import PRESETS, changed, nearest_preset
 from voxelgait.optimize.settings import Settings
 from voxelgait.optimize.space import parse_search
+from voxelgait.physics.voxel.courses import TITLES
+from voxelgait.physics.voxel.task import Task
 
 
 class Setup(QWidget):
@@ -26,6 +28,8 @@ class Setup(QWidget):
         self.preset = Choice({name: preset.title for name, preset in PRESETS.items()})
         self.preset.edited.connect(self._choose_preset)
         self.fields: dict[str, Any] = {
+            "task": Choice(),
+            "brain": Switch(),
             "objective": Choice(),
             "population": NumberField(whole=True),
             "generations": NumberField(whole=True),
@@ -40,14 +44,15 @@ class Setup(QWidget):
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setVerticalSpacing(4)
         grid.setColumnStretch(1, 1)
-        lines = {"Preset": self.preset} | {
-            name.capitalize(): self.fields[name] for name in ("objective", "population", "generations")
-        }
+        named = "task", "objective", "population", "generations"
+        lines = {"Preset": self.preset} | {name.capitalize(): self.fields[name] for name in named}
         for line, (title, field) in enumerate(lines.items()):
             field.setAccessibleName(title)
             grid.addWidget(Label(title), line, 0)
-            grid.addWidget(field, line, 1)
-        grid.addLayout(row(self.fields["from_scene"], STRETCH, more), len(lines), 0, 1, 2)
+            grid.addWidget(field, line, 1, 1, 1 if title == "Task" else 2)
+        self.fields["brain"].setText("Brain")
+        grid.addWidget(self.fields["brain"], list(lines).index("Task"), 2)
+        grid.addLayout(row(self.fields["from_scene"], STRETCH, more), len(lines), 0, 1, 3)
         bench.scene_changed.connect(self._show)
         bench.opened.connect(self._suit_scene)
         self._suit_scene()
@@ -80,16 +85,47 @@ class Setup(QWidget):
     def _edit(self, name: str, value: Any) -> None:
         if fault := self.change(name, value):
             self._bench.warn(fault)
+        elif name == "task" or (name == "from_scene" and self._bench.scene.has_task):
+            self._suit_objective()
 
     def _choose_preset(self, name: str) -> None:
-        self.settings = PRESETS[name].settings()
+        kept = {"task": self.settings.task, "brain": self.settings.brain}
+        self.settings = PRESETS[name].settings(kept if name != "genes" else {})
         self._suit_scene()
 
     def _suit_scene(self) -> None:
-        likeliest = next(iter(objectives_for(self._bench.scene)))
-        self.change(
-            "objective", self.settings.objective if PRESETS[self.preset.value()].builds else likeliest
-        )
+        if not self._is_for_voxels():
+            self.settings = changed(self.settings, {"task": "", "brain": False})
+        self._suit_objective()
+
+    def _suit_objective(self) -> None:
+        preset, objective = PRESETS[self.preset.value()], self.settings.objective
+        if self._has_task():
+            objective = "reward"
+        elif not preset.builds:
+            objective = next(iter(objectives_for(self._bench.scene)))
+        elif objective == "reward":
+            objective = preset.settings().objective
+        self.change("objective", objective)
+
+    def _is_for_voxels(self) -> bool:
+        preset = PRESETS[self.preset.value()]
+        return bool(preset.world) or (self._bench.scene.kind == "voxel" and not preset.builds)
+
+    def _own_task(self) -> Task | None:
+        """The scene's, if the search starts from it."""
+        is_used = self.settings.from_scene or not PRESETS[self.preset.value()].builds
+        return self._bench.scene.get("task") if is_used and self._bench.scene.has_task else None
+
+    def _has_task(self) -> bool:
+        return bool(self.settings.task or self._own_task())
+
+    def _show_task(self) -> None:
+        own, chosen = self._own_task(), self.settings.task
+        tasks = {"": f"Its own: {own.name or 'unnamed'}" if own else "None"} | TITLES
+        self.fields["task"].set_choices(tasks | {chosen: tasks.get(chosen, chosen)})
+        for name in ("task", "brain"):
+            self.fields[name].setEnabled(self._is_for_voxels())
 
     def _show(self) -> None:
         preset, chosen = PRESETS[self.preset.value()], self.settings.objective
@@ -98,6 +134,10 @@ class Setup(QWidget):
         if self.settings.method == "gp" and not self._breeds_this_creature():
             scene = PRESETS["genes"].stage(None, self.settings)
         offered = objectives_for(None if preset.world else scene)
+        offered = {name: title for name, title in offered.items() if name != "reward"}
+        if self._has_task():
+            offered = {"reward": NAMED["reward"]} | offered
+        self._show_task()
         self.fields["objective"].set_choices(offered | {chosen: offered.get(chosen, chosen)})
         start = {"afpo": "the drawn body", "gp": "these genes"}.get(self.settings.method, "this scene")
         self.fields["from_scene"].setText(f"From {start}")

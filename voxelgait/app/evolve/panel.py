@@ -28,7 +28,7 @@ from voxelgait.physics.scene import Scene
 SETUP_WIDTH = 285
 SECONDS_BETWEEN_COMPARISONS = 10  # each takes a core from the search for a moment
 HINT = (
-    "Press Evolve to search for a better gait, or choose a preset that breeds bodies or genes.\n"
+    "Press Evolve to search for a better gait, or choose a task, or a preset that breeds bodies or genes.\n"
     "Every generation is saved, so a run can be stopped and reopened at any time."
 )
 
@@ -101,7 +101,13 @@ class EvolvePanel(Panel):
             return
         evolved = run.scene_of(robot)
         what = {"afpo": "body", "gp": "program"}.get(run.settings.method, "gait")
-        if what == "gait" and self._of_this_document and evolved.kind == self.bench.scene.kind:
+        is_restaged = run.settings.task or run.settings.brain  # then its values alone would not do
+        if (
+            what == "gait"
+            and not is_restaged
+            and self._of_this_document
+            and evolved.kind == self.bench.scene.kind
+        ):
             self.bench.take_values("evolved gait", robot.genome, run.scene)
         elif self._may_replace_scene(what):
             self._accounted_for = evolved
@@ -233,6 +239,8 @@ class EvolvePanel(Panel):
         state = "Best" if run.finished else f"Stopped after generation {run.generation}. Best"
         wave = run.baselines["wave"]
         gain = f", {run.best_fitness / wave:.2f} times the wave" if wave and wave > 0 else ""
+        if (success := run.records[-1].features.get("success")) is not None:
+            gain = f", at the mark in {success:.0%} of its episodes"
         return f"{state}: {run.readable(run.best_fitness)}{gain}. Click a dot to play that robot."
 
 

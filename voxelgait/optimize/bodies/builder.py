@@ -4,6 +4,7 @@ Only the robot evolves. The scene's other bodies stay as they are, and it grows 
 """
 
 import hashlib
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ _OF_ROBOT = ("material", "channel", "module")
 Ingredient = tuple[str, str, str]  # material, channel and module
 _UP = np.array([0, 0, 1])
 MOST_CELLS = 64**3
+BRAIN = "brain"  # the one entry of a genome that is no trait of the body
 DRAWN_BIAS = 0.5  # a field must pass this to add a voxel to the drawn body, or to take one away
 STEPS = 32  # a layer has this many values, so that a mutation too slight to matter makes no new body
 
@@ -32,6 +34,8 @@ class Builder:
         if from_drawn and not len(self._drawn):
             raise SceneError("There is no drawn body to start from. Draw one, or start from scratch.")
         self.origin, self.size = workspace(self._drawn, settings)
+        if scene.task:
+            self.origin, self.size = np.array(scene.task.start.low), tuple(scene.task.start.size)
         if np.prod(self.size) > MOST_CELLS:
             raise SceneError(f"A body evolves in a box of at most {MOST_CELLS:,} cells, not {self.size}.")
         self.encoding = ENCODINGS[settings.encoding](self.size)
@@ -55,7 +59,9 @@ class Builder:
     def build(self, genome: dict[str, Any]) -> Voxels | None:
         """Its largest piece, with the other bodies. None if it is too small, unheld or without muscle."""
         fields = {
-            trait: self.encoding.express(genes).ravel()[self._mirror] for trait, genes in genome.items()
+            trait: self.encoding.express(genes).ravel()[self._mirror]
+            for trait, genes in genome.items()
+            if trait != BRAIN
         }
         rows = self._rows[self._mirror]
         filled = self._free & (rows >= 0) if len(self._drawn) else self._free
@@ -154,8 +160,8 @@ def workspace(drawn: Voxels, settings: BodySettings) -> tuple[Array, tuple[int, 
     return low - margin, tuple((high - low + 2 * margin + (0, 0, spare[2])).tolist())
 
 
-def fingerprint(voxels: Voxels) -> str:
-    digest = hashlib.blake2b(voxels.cells.tobytes(), digest_size=8)
+def fingerprint(voxels: Voxels, weights: Sequence[float] = ()) -> str:
+    digest = hashlib.blake2b(voxels.cells.tobytes() + np.array(weights, float).tobytes(), digest_size=8)
     for name in _OF_ROBOT:
         labels = getattr(voxels, name)
         digest.update(repr(labels.keys).encode() + labels.codes.tobytes())

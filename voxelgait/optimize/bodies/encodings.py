@@ -3,12 +3,13 @@
 Genes are plain JSON data, and are never changed in place.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
 import numpy as np
 
 from voxelgait.physics.frame import Array
+from voxelgait.physics.voxel.brain import WEIGHT_BOUND
 
 Rng = np.random.Generator
 
@@ -147,6 +148,14 @@ def _remove_node(network: Network, rng: Rng) -> None:
 def _change_activation(network: Network, rng: Rng) -> None:
     if len(network) > 1:  # the output stays a sigmoid, which keeps the field in range
         network[rng.integers(len(network) - 1)][0] = str(rng.choice(list(ACTIVATIONS)))
+
+
+def mutated_weights(weights: Sequence[float], rng: Rng) -> list[float]:
+    """Of a brain. A few at a time, so that most of what suited the parent's body stays."""
+    chosen = rng.random(len(weights)) < rng.choice([0.05, 0.3])
+    chosen[rng.integers(len(weights))] = True
+    steps = rng.normal(0, rng.choice([0.1, 0.5]), len(weights))
+    return (weights + chosen * steps).clip(-WEIGHT_BOUND, WEIGHT_BOUND).round(3).tolist()
 
 
 ENCODINGS: dict[str, Callable[[tuple[int, ...]], Encoding]] = {"cppn": Cppn, "direct": Direct}

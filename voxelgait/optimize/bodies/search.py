@@ -12,16 +12,19 @@ import numpy as np
 from voxelgait.errors import SceneError
 from voxelgait.jobs import Progress
 from voxelgait.optimize.bodies import pareto
-from voxelgait.optimize.bodies.builder import Builder, fingerprint
-from voxelgait.optimize.bodies.encodings import Rng
+from voxelgait.optimize.bodies.builder import BRAIN, Builder, fingerprint
+from voxelgait.optimize.bodies.encodings import Rng, mutated_weights
 from voxelgait.optimize.objectives import Function
 from voxelgait.optimize.records import Candidate
+from voxelgait.optimize.scoring import cautious
 from voxelgait.optimize.search import Generation, Search
 from voxelgait.optimize.settings import Settings
+from voxelgait.optimize.tasks import episode_seeds
 from voxelgait.optimize.workers import Batch, Workers
 from voxelgait.physics.frame import Array
 from voxelgait.physics.scene import Scene
 from voxelgait.physics.voxel.scene import VoxelScene
+from voxelgait.physics.voxel.voxels import Voxels
 
 Genome = dict[str, Any]
 ATTEMPTS = 60  # at a viable body that is new
@@ -33,6 +36,8 @@ class BodySearch(Search):
             raise SceneError(f"Only voxel bodies evolve. For a {scene.kind} robot, search its parameters.")
         super().__init__(scene, settings, function)
         self._builder = Builder(scene, settings.body, settings.from_scene)
+        self._brain = {BRAIN: list(scene.brain.weights)} if scene.brain else {}
+        self._seeds = episode_seeds(settings, settings.episodes) if scene.task else [0]
         self._population: list[Candidate] = []
         self._seen: set[str] = set()  # no body is scored twice
         self._simulations = 0
@@ -42,7 +47,11 @@ class BodySearch(Search):
         return self._simulations
 
     def _express(self, genome: Genome) -> Scene:
-        return self.scene.replace({"voxels": self._builder.build(genome)}) if genome else self.scene
+        return self._robot(genome, self._builder.build(genome)) if genome else self.scene
+
+    def _robot(self, genome: Genome, voxels: Voxels | None) -> Scene:
+        brain = {"brain.weights": genome[BRAIN]} if self._brain else {}
+        return self.scene.replace({"voxels": voxels} | brain)
 
     def begin(self, workers: Workers, progress: Progress) -> dict[str, Candidate]:
         return {}
@@ -68,14 +77,15 @@ class BodySearch(Search):
             raise SceneError("No viable body could be made. Lower body.least_fill, or enlarge body.size.")
 
         # Unlike bodies cannot share lanes, so each is a batch of its own.
+        scorer, seeds = self.scorer, self._seeds
         batches = [
-            Batch(body, [{}], self.scorer.schedule, self.scorer.signals(body), [0]) for _, body in born
+            Batch(body, [{}] * len(seeds), scorer.schedule, scorer.signals(body), seeds) for _, body in born
         ]
-        traces = workers.run(batches, progress)
-        self._simulations += len(born)
+        traces = iter(workers.run(batches, progress))
+        self._simulations += len(born) * len(seeds)
         children = [
-            child.model_copy(update={"score": self.scorer.score(body, trace)})
-            for (child, body), trace in zip(born, traces, strict=True)
+            child.model_copy(update={"score": cautious([scorer.score(body, next(traces)) for _ in seeds])})
+            for child, body in born
         ]
         pool = elders + children
         self._population = [
@@ -110,21 +120,24 @@ class BodySearch(Search):
         for _ in range(ATTEMPTS):
             genome = make(rng)
             voxels = self._builder.build(genome)
-            if voxels is not None and (mark := fingerprint(voxels)) not in self._seen:
+            if voxels is not None and (mark := fingerprint(voxels, genome.get(BRAIN, ()))) not in self._seen:
                 self._seen.add(mark)
-                return genome, self.scene.replace({"voxels": voxels})
+                return genome, self._robot(genome, voxels)
         return None
 
     def _drawn(self) -> Genome:
-        return {trait: self._builder.encoding.blank() for trait in self.settings.body.traits}
+        return {trait: self._builder.encoding.blank() for trait in self.settings.body.traits} | self._brain
 
     def _newcomer(self, rng: Rng) -> Genome:
         if self.settings.from_scene:
             return self._mutant(self._mutant(self._drawn(), rng), rng)
-        return {trait: self._builder.encoding.random(rng) for trait in self.settings.body.traits}
+        return {
+            trait: self._builder.encoding.random(rng) for trait in self.settings.body.traits
+        } | self._brain
 
     def _mutant(self, genome: Genome, rng: Rng) -> Genome:
         child = dict(genome)
         for trait in rng.choice(list(genome), rng.geometric(0.6)).tolist():
-            child[trait] = self._builder.encoding.mutated(child[trait], rng)
+            mutated = mutated_weights if trait == BRAIN else self._builder.encoding.mutated
+            child[trait] = mutated(child[trait], rng)
         return child

@@ -5,18 +5,20 @@ from typing import Any
 import numpy as np
 
 from voxelgait.errors import SceneError
+from voxelgait.optimize import tasks
 from voxelgait.optimize.bodies.builder import drawn_robot, workspace
 from voxelgait.optimize.settings import Settings
 from voxelgait.physics.control.gait import Channel, Gait
 from voxelgait.physics.frame import Array
 from voxelgait.physics.model import Vector
 from voxelgait.physics.scene import Scene
+from voxelgait.physics.voxel.courses import WATER_DRAG
 from voxelgait.physics.voxel.materials import Material
 from voxelgait.physics.voxel.scene import VoxelScene
+from voxelgait.physics.voxel.staging import robot_alone
 from voxelgait.physics.voxel.voxels import Voxels
 from voxelgait.physics.voxel.world import CLAMPED, Obstacle, Region
 
-WATER_DRAG = 750.0
 OPENING = 0.8  # of the body's box, in width and in height
 
 
@@ -69,6 +71,14 @@ def escaping(scene: Scene | None, settings: Settings) -> Scene:
         centre, size = np.add(start, end) / 2, np.subtract(end, start)
         changes[f"world.obstacles.cage-{key}"] = Obstacle(centre=Vector(*centre), size=Vector(*size))
     return robot.replace(changes)
+
+
+def in_task(scene: Scene | None, settings: Settings) -> Scene:
+    """The task starts from the box that bodies evolve in."""
+    robot = robot_alone(_given_or_new(scene, "Evolved robot"))
+    if not settings.from_scene:
+        robot = robot.replace({"voxels": Voxels()})
+    return tasks.in_task(robot, settings, _box(robot, settings))
 
 
 def _given_or_new(scene: Scene | None, name: str) -> VoxelScene:

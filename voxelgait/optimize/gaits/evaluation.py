@@ -3,13 +3,15 @@
 import hashlib
 import json
 from collections.abc import Iterable, Sequence
+from itertools import cycle
 from typing import Any
 
 from voxelgait.errors import SceneError
 from voxelgait.jobs import Progress
-from voxelgait.optimize.gaits.variation import NOMINAL, draw_trials
+from voxelgait.optimize.gaits.variation import NOMINAL, Trial, draw_trials
 from voxelgait.optimize.scoring import Score, Scorer, cautious
 from voxelgait.optimize.settings import Settings
+from voxelgait.optimize.tasks import episode_seeds
 from voxelgait.optimize.workers import Workers
 from voxelgait.physics.scene import Scene
 
@@ -25,6 +27,9 @@ class Evaluator:
         self.trials = [NOMINAL]
         if settings.robust:
             self.trials = draw_trials(scene, settings.variation, settings.robust, settings.seed)
+        if scene.has_task:
+            seeds = episode_seeds(settings, max(settings.episodes, settings.robust))
+            self.trials = [Trial(trial.factors, seed) for trial, seed in zip(cycle(self.trials), seeds)]
         self.simulations = 0
         self._known: dict[str, Score] = {}  # the last generation, which a genetic algorithm largely repeats
 

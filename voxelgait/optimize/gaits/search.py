@@ -42,7 +42,9 @@ class GaitSearch(Search):
         settings = self.settings
         # Anchors drawn at random rarely hold a platform at all, so a design is refined from the scene's own.
         from_scene = settings.from_scene or self.scorer.objective.still
-        start = self.space.point(self.scene) if from_scene else None
+        # Random weights drown the clock, so a brain always sets out from its own.
+        has_brain = getattr(self.scene, "brain", None)
+        start = self.space.point(self.scene) if from_scene or has_brain else None
         spread = SPREAD_FROM_SCENE if from_scene else SPREAD_FROM_SCRATCH
         return METHODS[settings.method](self.space, settings.population, settings.seed, start, spread)
 

@@ -6,11 +6,12 @@ from voxelgait.physics.behaviour import Behaviour
 from voxelgait.physics.frame import Frame, Part
 from voxelgait.physics.scene import Remark, Signal
 from voxelgait.physics.simulation import Simulation, require_runnable
-from voxelgait.physics.voxel import drawing
+from voxelgait.physics.voxel import courses, drawing, staging
 from voxelgait.physics.voxel.editing import resampling, stiffness
 from voxelgait.physics.voxel.remarks import find_faults, find_remarks
 from voxelgait.physics.voxel.scene import VoxelScene
 from voxelgait.physics.voxel.solid_mechanics import mechanics_of
+from voxelgait.physics.voxel.task_remarks import find_task_faults
 
 
 class VoxelBehaviour(Behaviour[VoxelScene]):
@@ -30,10 +31,10 @@ class VoxelBehaviour(Behaviour[VoxelScene]):
         return drawing.fields_of(self.scene)
 
     def remarks(self) -> list[Remark]:
-        return find_remarks(self.scene) + self._network_faults()
+        return find_remarks(self.scene) + self._control_faults()
 
     def faults(self) -> list[Remark]:
-        return [*find_faults(self.scene), *self._network_faults()]
+        return [*find_faults(self.scene), *self._control_faults()]
 
     def time_step(self) -> float:
         require_runnable(self.scene)
@@ -48,6 +49,16 @@ class VoxelBehaviour(Behaviour[VoxelScene]):
     def stiffened(self, factor: float) -> VoxelScene:
         return stiffness.stiffened(self.scene, factor)
 
-    def _network_faults(self) -> list[Remark]:
+    def with_task(self, task: str | VoxelScene) -> VoxelScene:
+        return courses.with_task(self.scene, task)
+
+    def largest_piece(self) -> VoxelScene:
+        return staging.largest_piece(self.scene)
+
+    def on_floor(self) -> VoxelScene:
+        return staging.on_floor(self.scene)
+
+    def _control_faults(self) -> list[Remark]:
         scene = self.scene
-        return scene.network.remarks(scene.signal, scene.actuators()) if scene.network.neurons else []
+        wiring = scene.network.remarks(scene.signal, scene.actuators()) if scene.network.neurons else []
+        return [*wiring, *find_task_faults(scene)]

@@ -22,6 +22,7 @@ FIELDS = {
     "stress": Signal("Pa", "The largest tension in a voxel's bonds, or compression if negative"),
     "pressure": Signal("Pa", "The mean compression along the three axes"),
     "energy": Signal("J", "Elastic and kinetic energy"),
+    "actuation": Signal("", "How far its muscle or valve swells a voxel now, or shrinks it if negative"),
     "contact": Signal("", "What touches the floor, an obstacle or the body"),
     "failure": Signal("", "What has yielded or broken"),
 }
@@ -37,6 +38,10 @@ _SOLID_TITLES = {
     "major_stress": "largest principal stress",
     "minor_stress": "least principal stress",
 }
+BRAIN_FIELDS = {
+    "command": Signal("", "What the brain tells each voxel to do, from -1 to 1"),
+    "message": Signal("", "The first number that each voxel tells its neighbours"),
+}
 CATEGORIES = {
     "contact": ("free", "sliding", "sticking", "touching"),
     "failure": ("sound", "yielded", "broken"),
@@ -44,7 +49,7 @@ CATEGORIES = {
 # A voxel's face has the pick id 6 * row + face. Markers count on from here.
 FIRST_MARKER = 2**30
 UNDEFINED, OBSTACLE, HELD, LOADED, PROBE = "#ff00ff", "#8a93a0d8", "#3fb95060", "#a371f760", "#f85149"
-WATER = "#3b8fd940"
+WATER, GOAL = "#3b8fd940", "#ff6b35"
 _WATER_AROUND = 10  # voxels of the fluid's surface that are drawn past the robot
 
 
@@ -58,7 +63,7 @@ class Picture:
         colours = [scene.materials[k].colour if k in scene.materials else UNDEFINED for k in material.keys]
         self._colours = _colours(*colours)[material.codes[self.surface.rows]]
         self._ids = (6 * self.surface.rows + self.surface.sides).astype(np.int32)
-        self._markers = (*_markers(scene), *_water(scene))
+        self._markers = (*_markers(scene), *_water(scene), *_flag(scene))
         terrain = scene.world.terrain
         self._ground = terrain and Ground(scene, terrain, FIRST_MARKER + len(_marker_paths(scene)) - 1)
 
@@ -111,9 +116,8 @@ class Picture:
             if scene.solid and field == "failure":
                 categories = "within the test", "past the test"
             title = _SOLID_TITLES.get(field, field) if scene.solid else field
-            legend = Legend(
-                title, fields_of(scene)[field].unit, (0, 1) if field == "phase" else None, categories
-            )
+            limits = (0, 1) if field == "phase" else (-1, 1) if field in BRAIN_FIELDS else None
+            legend = Legend(title, fields_of(scene)[field].unit, limits, categories)
         return Frame(
             (body, *self._markers, *([self._ground.under(body.vertices)] if self._ground else [])),
             time,
@@ -127,7 +131,7 @@ class Picture:
 
 
 def fields_of(scene: VoxelScene) -> dict[str, Signal]:
-    return SOLID_FIELDS if scene.solid else FIELDS
+    return (SOLID_FIELDS if scene.solid else FIELDS) | (BRAIN_FIELDS if scene.brain else {})
 
 
 def part(scene: VoxelScene, pick_id: int) -> Part | None:
@@ -231,6 +235,18 @@ def _water(scene: VoxelScene) -> list[Shapes]:
     size = (high - low + 2 * _WATER_AROUND) * edge * (1, 1, 1e-3)
     level = matrices(quaternions([(0, world.slope, 0)]))
     return [Boxes(centres=np.array([(x, y, z)]), sizes=size[None], rotations=level, colours=_colours(WATER))]
+
+
+def _flag(scene: VoxelScene) -> list[Shapes]:
+    """On a task's goal, unless a body is the goal."""
+    if not (goal := scene.task and scene.task.goal) or goal.body:
+        return []
+    foot, edge = np.array([goal.at]), scene.voxel_size
+    top = foot + np.array([0, 0, 3 * edge])
+    return [
+        Cylinders(starts=foot, ends=top, radii=np.array([0.1 * edge]), colours=_colours(GOAL)),
+        Spheres(centres=top, radii=np.array([0.5 * edge]), colours=_colours(GOAL)),
+    ]
 
 
 def _arrow(start: Array, end: Array, colour: str, ids: Array) -> Lines:

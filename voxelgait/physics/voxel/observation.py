@@ -41,7 +41,9 @@ class Observer:
         return self.centres(), matrices(self.orientations()), reach
 
     def quantity(self, name: str) -> Array:
-        """(n,) one of the survey's numbers, or the energy, in SI units."""
+        """(n,) one of the survey's numbers, the energy, or what the controller does, in SI units."""
+        if name in ("actuation", "command", "message"):
+            return self._doing(name)
         survey, newton, edge = self.engine.survey(), self.blueprint.force_unit, self.blueprint.edge
         if name == "energy":
             return (self._take(survey.elastic) + self._take(survey.kinetic)) * (newton * edge)
@@ -54,6 +56,15 @@ class Observer:
         if not self.blueprint.features.tears:
             return np.zeros((len(self.blueprint.scene.voxels), 3), bool)
         return np.asarray(self._take(self.engine.parts.state.excess.damage) == BROKEN)
+
+    def _doing(self, name: str) -> Array:
+        if name == "actuation":
+            strains = self.sizes() - 1
+            return np.take_along_axis(strains, np.abs(strains).argmax(1)[:, None], 1)[:, 0]
+        nerves, reflexes = self.engine.parts.nerves, self.engine.parts.reflexes
+        assert nerves and reflexes, "only a scene with a brain has these fields"
+        values = self._take(nerves.drive.command if name == "command" else reflexes.heard.said[0])
+        return np.where(self.blueprint.scene.voxels.body.mask(""), values, np.nan)
 
     def _take(self, rows: Array) -> Array:
         return self.engine.topology.take(rows, self.world).T.astype(float)

@@ -15,12 +15,14 @@ from voxelgait.physics.frame import Array
 from voxelgait.physics.model import Cell, Key, next_number, parameter
 from voxelgait.physics.scene import Bounds, Scatter, Scene, Signal
 from voxelgait.physics.voxel import varying
+from voxelgait.physics.voxel.brain import Brain
 from voxelgait.physics.voxel.cavities import Cavity, Chamber, chambers_of
 from voxelgait.physics.voxel.hollows import Hollows, hollows_of
 from voxelgait.physics.voxel.materials import Material
 from voxelgait.physics.voxel.pneumatics import ORIFICE, Module, Pneumatics, Stamp, pneumatic_cube
 from voxelgait.physics.voxel.solver import Development, Quirks, Solver
 from voxelgait.physics.voxel.surface import CORNERS
+from voxelgait.physics.voxel.task import Task
 from voxelgait.physics.voxel.voxels import Labels, Voxels
 from voxelgait.physics.voxel.world import Body, PointProbe, RangeSensor, Region, World
 
@@ -61,6 +63,8 @@ class VoxelScene(Scene):
     pneumatics: Pneumatics = parameter(Pneumatics(), help="Pressures, and how modules follow them.")
     gait: Gait = parameter(Gait(), help="What drives the robot.")
     network: Network = parameter(Network(), help="Closes the loop: a motor neuron takes over its channel.")
+    brain: Brain | None = parameter(None, help="One network in every voxel, which takes over from the gait.")
+    task: Task | None = parameter(None, help="What the robot is asked to do, and how it is rewarded.")
     world: World = parameter(World(), help="Gravity, floor, water and obstacles.")
     regions: dict[Key, Region] = parameter({}, help="Fixed, forced and displaced parts of the body.")
     probes: dict[Key, Probe] = parameter({}, help="Each adds a signal of its own name.")
@@ -82,7 +86,8 @@ class VoxelScene(Scene):
             for key in getattr(self.voxels, label).keys:
                 if key and key not in table:
                     raise ValueError(f"a voxel belongs to the {label} '{key}', which the scene lacks")
-        if taken := self.probes.keys() & {"t", "x", "y", "z", "heading", "tilt", "air", "pull", *_ENERGIES}:
+        reserved = {"t", "x", "y", "z", "heading", "tilt", "air", "pull", *_ENERGIES}
+        if taken := self.probes.keys() & reserved.union(self.task.signals() if self.task else ()):
             raise ValueError(f"a probe cannot be called '{taken.pop()}': that signal exists")
         return self
 
@@ -171,8 +176,9 @@ class VoxelScene(Scene):
         if table == "network.neurons":
             return self.replace({"network": self.network.without([key])})
         if label := {"materials": "material", "modules": "module", "bodies": "body"}.get(table):
-            changes["voxels"] = self.voxels.take(~getattr(self.voxels, label).mask(key))
-        elif table == "gait.channels":
+            left = self.voxels.take(~getattr(self.voxels, label).mask(key))
+            return Scene.remove(self.replace({"voxels": left}), path).without_emptied(self.voxels)
+        if table == "gait.channels":
             changes["voxels"] = self.voxels.painted(self.voxels.channel.mask(key), channel="")
             changes["network"] = self.network.without(actuators=[key])
             for users in ("materials", "modules", "cavities"):
@@ -201,6 +207,35 @@ class VoxelScene(Scene):
         return (
             chambers_of(self.hollows(), self.cavities, self.modules, self.voxels.module) if self.solid else []
         )
+
+    def without_emptied(self, before: Voxels) -> Self:
+        """Without the bodies and modules whose last voxel has gone, and the channels that fed only them."""
+        scene = self
+        for key in sorted(self.bodies.keys() & set(before.body.keys) - set(self.voxels.body.keys)):
+            scene = Scene.remove(scene, f"bodies.{key}")
+        for key in sorted(self.modules.keys() & set(before.module.keys) - set(self.voxels.module.keys)):
+            scene = Scene.remove(scene, f"modules.{key}").without_idle_channel(self.modules[key].channel)
+        return scene
+
+    def without_idle_channel(self, channel: str | None) -> Self:
+        used = {
+            user.channel for users in (self.modules, self.materials, self.cavities) for user in users.values()
+        }
+        if not channel or channel in used or channel in self.voxels.channel.keys:
+            return self
+        return self.remove(f"gait.channels.{channel}")
+
+    def with_task(self, task: "str | VoxelScene") -> Self:
+        """Its robot in a task, by name or from another scene. That task's world replaces this one's."""
+        return self._behaviour().with_task(task)
+
+    def largest_piece(self) -> Self:
+        """Without the robot's voxels that are not joined to its main part."""
+        return self._behaviour().largest_piece()
+
+    def on_floor(self) -> Self:
+        """With the robot raised or lowered until it just clears the floor or the terrain."""
+        return self._behaviour().on_floor()
 
     def wiring(self) -> Labels:
         """Each voxel's channel: its own, or else its module's, or else its material's."""
@@ -257,7 +292,7 @@ class VoxelScene(Scene):
                 signals[f"region.{key}.{axis}"] = Signal("m", f"Mean displacement of {key} along {axis}")
                 if fixed:
                     signals[f"reaction.{key}.{axis}"] = Signal("N", f"Force that holds {key} along {axis}")
-        return signals | self.network.signals()
+        return signals | self.network.signals() | (self.task.signals() if self.task else {})
 
     def signal(self, name: str) -> Signal | None:
         match name.split("."):
@@ -292,6 +327,10 @@ class VoxelScene(Scene):
             "voxels_per_material": per_material,
         }
 
+    @property
+    def has_task(self) -> bool:
+        return self.task is not None
+
     def actuators(self) -> dict[str, str]:
         return {key: channel.name or f"Channel {key}" for key, channel in self.gait.channels.items()}
 
@@ -304,6 +343,10 @@ class VoxelScene(Scene):
         played = {
             path: span for path, span in self.gait.search_space().items() if path.split(".")[2] not in driven
         }
+        if self.brain:  # a phase still sets the clocks of its voxels
+            return {
+                path: span for path, span in played.items() if "phase" in path
+            } | self.brain.search_space()
         return played | self.network.search_space()
 
     def playable_bounds(self, bounds: dict[str, Bounds]) -> dict[str, Bounds]:
@@ -346,7 +389,8 @@ class VoxelScene(Scene):
             key: own.model_copy(update={"ramp": 0, "timeline": ()}) for key, own in self.regions.items()
         }
         still = {key: Body(name=body.name) for key, body in self.bodies.items()}
-        scene = self.replace({"network": Network(), "regions": at_once, "bodies": still})
+        idle = {"network": Network(), "brain": None, "task": None}
+        scene = self.replace(idle | {"regions": at_once, "bodies": still})
         for key in self.gait.channels:
             scene = scene.remove(f"gait.channels.{key}")
         solver = Solver(
@@ -366,13 +410,8 @@ class VoxelScene(Scene):
         """Shortens the period, every lag and the drag alike. Sound while the gait is slow for the body."""
         timed = any(own.timeline for own in self.gait.channels.values())
         timed |= any(own.timeline for own in self.regions.values())
-        if (
-            not self.gait.channels
-            or self.world.fluid_drag
-            or self.network.neurons
-            or timed
-            or self.chambers()
-        ):
+        reacts = self.network.neurons or self.brain or self.task
+        if not self.gait.channels or self.world.fluid_drag or reacts or timed or self.chambers():
             return None
         shortened = ["gait.period", "quirks.actuation_start", "world.air_drag"]
         for owner in ("pneumatics", *(f"modules.{key}" for key in self.modules)):

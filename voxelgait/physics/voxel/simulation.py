@@ -11,17 +11,29 @@ from numpy.typing import ArrayLike
 from voxelgait.errors import BlewUp, SceneError, suggest
 from voxelgait.jobs import Progress
 from voxelgait.physics.frame import Array, Frame
-from voxelgait.physics.simulation import Event, Input, Level, Pull, Simulation, steps_until, unknown_signal
+from voxelgait.physics.simulation import (
+    Event,
+    Input,
+    Level,
+    Pull,
+    Simulation,
+    require_runnable,
+    steps_until,
+    unknown_signal,
+)
 from voxelgait.physics.trace import Trace
-from voxelgait.physics.voxel.batches import fill_lanes, sample_lanes
+from voxelgait.physics.voxel.batches import fill_lanes, sample_lanes, seeded, started
 from voxelgait.physics.voxel.diagnosis import events_of, explain_fault
+from voxelgait.physics.voxel.editing.strokes import with_voxels
 from voxelgait.physics.voxel.engine.blueprint import Blueprint
-from voxelgait.physics.voxel.engine.engine import Engine
 from voxelgait.physics.voxel.engine.lanes import lane_count
+from voxelgait.physics.voxel.engine.task_snapshots import of_voxels
 from voxelgait.physics.voxel.frames import Frames
 from voxelgait.physics.voxel.inputs import LevelCheck, tethers_of
 from voxelgait.physics.voxel.observation import Observer
 from voxelgait.physics.voxel.scene import VoxelScene
+from voxelgait.physics.voxel.task import Draw
+from voxelgait.physics.voxel.voxels import distinct_cells
 
 # A stop condition must hold at this many checks in a row, this many steps apart.
 _CALM_CHECKS, _STEPS_BETWEEN_CHECKS = 10, 1000
@@ -40,7 +52,8 @@ class VoxelSimulation(Simulation[VoxelScene]):
         self._cut: int | None = None  # only changes how it is drawn
         self._frames: Frames | None = None
         self._calm_checks, self._last_energy = 0, math.inf
-        self._build(Blueprint(scene))
+        varied, draw = seeded(scene, self.seed)
+        self._build(Blueprint(varied), draw)
 
     @property
     def time(self) -> float:
@@ -57,7 +70,8 @@ class VoxelSimulation(Simulation[VoxelScene]):
 
     @property
     def finished(self) -> bool:
-        return self._calm_checks >= _CALM_CHECKS
+        ended = self._clock["stopped"] and not self._clock["fault"]  # by its task
+        return bool(ended) or self._calm_checks >= _CALM_CHECKS
 
     def positions(self) -> Array:
         """(n, 3) centres in metres."""
@@ -97,10 +111,25 @@ class VoxelSimulation(Simulation[VoxelScene]):
 
         They hold until they are set again. NaN hands one voxel back to its channel, and None all of them.
         """
+        self._require_no_brain()
         self._engine.set_levels(0, self._level_check.of_voxels(levels))
 
     def events(self) -> list[Event]:
         return events_of(self._engine, 0)
+
+    def remove_voxels(self, cells: ArrayLike) -> None:
+        """Cut these cells off, and go on with the rest in motion. `scene` and the arrays lose their rows."""
+        if self.scene.solid:
+            raise SceneError("Voxels can be cut off a running robot of beams, but not off a solid.")
+        voxels, wanted = self.scene.voxels, distinct_cells(cells)
+        if (empty := voxels.find(wanted) < 0).any():
+            raise SceneError(f"There is no voxel at {tuple(wanted[empty][0].tolist())} to remove.")
+        scene = with_voxels(self.scene, voxels.without(wanted))
+        require_runnable(scene)
+        state = of_voxels(self._engine.save(0), voxels.find(scene.voxels.cells))
+        self._build(Blueprint(seeded(scene, self.seed)[0]))
+        self.scene, self._pulls, self._cut = scene, {}, None
+        self._engine.load(0, state)
 
     def frame(self, field: str = "") -> Frame:
         self._frames = self._frames or Frames(self._observer, self._cut)
@@ -116,12 +145,14 @@ class VoxelSimulation(Simulation[VoxelScene]):
         progress: Progress | None = None,
     ) -> list[Trace]:
         traces: dict[int, Trace] = {}
-        for group in fill_lanes(scenes, times):
+        varied = [seeded(scene, seed) for scene, seed in zip(scenes, seeds, strict=True)]
+        for group in fill_lanes([scene for scene, _ in varied], times):
             for scene in (scenes[index] for index in group):
                 for name in set(signals) - scene.signals().keys():
                     if scene.signal(name) is None:
                         raise unknown_signal(scene, name)
-            together = sample_lanes(list(group.values()), [times[i] for i in group], signals, progress)
+            engine = started(list(group.values()), [varied[index][1] for index in group])
+            together = sample_lanes(engine, [times[index] for index in group], signals, progress)
             traces.update(zip(group, together, strict=True))
         for index in range(len(scenes)):
             if index not in traces:
@@ -131,8 +162,8 @@ class VoxelSimulation(Simulation[VoxelScene]):
                 )
         return [traces[index] for index in range(len(scenes))]
 
-    def _build(self, blueprint: Blueprint) -> None:
-        self._blueprint, self._engine = blueprint, Engine([blueprint], self._threads)
+    def _build(self, blueprint: Blueprint, draw: Draw | None = None) -> None:
+        self._blueprint, self._engine = blueprint, started([blueprint], [draw], self._threads)
         self._clock, self._observer = self._engine.clocks[0], Observer(self._engine)
         self._frames = None
         vars(self).pop("_level_check", None)
@@ -140,6 +171,10 @@ class VoxelSimulation(Simulation[VoxelScene]):
     @cached_property
     def _level_check(self) -> LevelCheck:
         return LevelCheck(self._blueprint)
+
+    def _require_no_brain(self) -> None:
+        if self.scene.brain:
+            raise SceneError("The scene's brain sets all levels. To set them yourself, take the brain out.")
 
     def _advance_to(self, time: float) -> None:
         steps_until(time, self._blueprint.tick)  # refuses more than can be counted
@@ -169,6 +204,7 @@ class VoxelSimulation(Simulation[VoxelScene]):
         if isinstance(given, Level):
             if given.channel not in (channels := self.scene.gait.channels):
                 raise SceneError(f"There is no channel '{given.channel}'. {suggest(given.channel, channels)}")
+            self._require_no_brain()
             self._engine.tell(0, given.channel, self._level_check.of_channel(given.channel, given.level))
         elif isinstance(given, Pull):
             if given.target is None:
@@ -191,7 +227,9 @@ class VoxelSimulation(Simulation[VoxelScene]):
         same_body = same_body and scene.solid == old.solid and np.array_equal(scene.groups(), old.groups())
         if self._clock["fault"] or not same_body or scene.voxel_size != old.voxel_size:
             return False
-        blueprint = Blueprint(scene)
+        if scene.task != old.task or (scene.task and scene.duration != old.duration):
+            return False
+        blueprint = Blueprint(seeded(scene, self.seed)[0])
         newly_held = (blueprint.mechanics.fixed & ~self._blueprint.mechanics.fixed)[:, :3]
         if (np.abs(self._engine.shifts(0)[newly_held]) > _FURTHEST_CATCH).any():
             return False
@@ -202,6 +240,9 @@ class VoxelSimulation(Simulation[VoxelScene]):
         self._restore(state)
         self._calm_checks = 0
         driven = [{motor.actuator for motor in own.network.motors().values()} for own in (old, scene)]
+        if old.brain and not scene.brain:
+            driven[0] |= scene.gait.channels.keys()
+            self._engine.set_levels(0, np.full(len(voxels), np.nan))
         for channel in driven[0] - driven[1]:
             self._engine.tell(0, channel, math.nan)
         return True

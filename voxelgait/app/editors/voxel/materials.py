@@ -164,9 +164,7 @@ class MaterialsPanel(QWidget):
                 if heir and answer == repaint
                 else strokes.erase(scene, cells)
             )
-            return strokes.without_idle_channel(
-                scene.remove(f"materials.{key}"), scene.materials[key].channel
-            )
+            return scene.remove(f"materials.{key}").without_idle_channel(scene.materials[key].channel)
 
         if answer != "Cancel":
             self._kit.edit("Delete material", delete)

@@ -95,4 +95,4 @@ def rewire(scene: VoxelScene, key: str, channel: str | None = None) -> VoxelScen
     if channel is None:
         timing = scene.gait.channels[before].model_copy(update={"name": ""}) if before else Channel()
         scene, channel = palette.add_channel(scene, timing)
-    return strokes.without_idle_channel(scene.replace({f"modules.{key}.channel": channel}), before)
+    return scene.replace({f"modules.{key}.channel": channel}).without_idle_channel(before)

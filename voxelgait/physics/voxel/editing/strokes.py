@@ -56,22 +56,7 @@ def with_voxels(scene: VoxelScene, voxels: Voxels) -> VoxelScene:
     """A module or body that loses its last voxel goes too, and so does a channel that fed only it."""
     if voxels == scene.voxels:
         return scene
-    emptied = set(scene.voxels.module.keys) - {"", *voxels.module.keys}
-    gone = set(scene.voxels.body.keys) - set(voxels.body.keys)
-    bodies = {key: body for key, body in scene.bodies.items() if key not in gone}
-    scene = scene.replace({"voxels": voxels, "bodies": bodies})
-    for key in sorted(emptied):
-        channel = scene.modules[key].channel
-        scene = without_idle_channel(scene.remove(f"modules.{key}"), channel)
-    return scene
-
-
-def without_idle_channel(scene: VoxelScene, channel: str | None) -> VoxelScene:
-    tables = scene.modules, scene.materials, scene.cavities
-    used = {user.channel for users in tables for user in users.values()}
-    if not channel or channel in used or channel in scene.voxels.channel.keys:
-        return scene
-    return scene.remove(f"gait.channels.{channel}")
+    return scene.replace({"voxels": voxels}).without_emptied(scene.voxels)
 
 
 def rows_of(scene: VoxelScene, cells: Array) -> Array:

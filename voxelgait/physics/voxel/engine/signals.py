@@ -12,6 +12,7 @@ from voxelgait.physics.voxel.engine import sensors
 from voxelgait.physics.voxel.engine.blueprint import Blueprint
 from voxelgait.physics.voxel.engine.probes import BEND, PROBE, RANGE, SHIFT, Probes, read_probes
 from voxelgait.physics.voxel.engine.program import Call
+from voxelgait.physics.voxel.engine.referee import Aim, read_goal
 from voxelgait.physics.voxel.engine.sensors import END_OF_JOINT, NO_ORIGIN, Readings, Sensors, Source
 from voxelgait.physics.voxel.engine.step import Parts
 from voxelgait.physics.voxel.engine.survey import Survey
@@ -19,6 +20,7 @@ from voxelgait.physics.voxel.engine.tables import Table
 from voxelgait.physics.voxel.engine.topology import Topology
 from voxelgait.physics.voxel.scene import CORNER_SIGNAL, VOXEL_SIGNAL
 from voxelgait.physics.voxel.surface import CORNERS
+from voxelgait.physics.voxel.task import GOAL_SIGNALS, TALLIES
 from voxelgait.physics.voxel.voxels import DIRECTIONS
 from voxelgait.physics.voxel.world import FACES, PointProbe, RangeSensor
 
@@ -37,12 +39,14 @@ class Wiring:
         survey: Callable[[], Survey],
         names: Sequence[str],
     ) -> None:
+        """Signals that others are worked out from take further columns, after those that are named."""
         self._topology, self._parts, self._survey = topology, parts, survey
         self._sensors: dict[tuple[Any, ...], list[tuple[float, ...]]] = defaultdict(list)
         self._probes: list[tuple[Any, ...]] = []
         self._spans: dict[Hashable, Span] = {}
         self._members, self._weights = [np.zeros(0, np.int32)], [np.zeros(0)]
-        self._surveyed = False
+        self._surveyed, self._aim_from = False, _aim_from(blueprints[0], names)
+        self._names = names = [*names, *(name for name in self._aim_from if name not in names)]
         due = (np.arange(topology.worlds) < len(blueprints)).astype(np.int64)
         self.readings = Readings(due=due, values=np.zeros((topology.worlds, len(names))))
         for self._world, self._blueprint in enumerate(blueprints):
@@ -68,14 +72,17 @@ class Wiring:
             elif stage is sensors.read_attitudes:
                 calls.append((stage, parts.model, parts.state, own))
             else:
-                calls.append(
-                    (stage, parts.state, own, Source(rows=source.array if source else parts.activations))
-                )
+                rows = getattr(parts, source) if isinstance(source, str) else source.array
+                calls.append((stage, parts.state, own, Source(rows=rows)))
         if self._probes:
             listed_probes = np.array(self._probes, PROBE)
             surface = self._topology.places[np.flatnonzero((self._blueprint.mechanics.bonded < 0).any(1))]
             probes = Probes(readings=readings, probes=listed_probes, surface=surface, survey=self._survey())
             calls.append((read_probes, parts.model, parts.state, probes, parts.obstacles, parts.ground))
+        if self._aim_from:
+            given = np.array([self._names.index(name) for name in self._aim_from])
+            found = np.array([[*GOAL_SIGNALS, name].index(name) for name in self._names])
+            calls.append((read_goal, Aim(readings=readings, offsets=parts.goals, given=given, found=found)))
         return calls
 
     def _wire(self, name: str) -> None:
@@ -128,8 +135,11 @@ class Wiring:
                     self._add(sensors.read_cavities, None, part=sensors.AIR, index=index)
             case ["neuron", _]:
                 place = list(scene.network.neurons).index(name.removeprefix(SIGNAL_PREFIX))
-                span = self._listed(np.array([place]), np.ones(1))
-                self._add(sensors.read_sums, None, part=NO_ORIGIN, index=self._world, span=span)
+                self._of_world("activations", place)
+            case _ if name in TALLIES:
+                self._of_world("tallies", list(TALLIES).index(name))
+            case ["goal", _]:
+                pass  # read_goal works it out from other signals
             case ["pull"]:
                 self._pull()
             case ["kinetic_energy" | "elastic_energy"]:
@@ -141,6 +151,11 @@ class Wiring:
                     self._shift(self._by_mass("mass", _EVERY_ROW), axis, weight * upward)
             case _:
                 self._of_body(0, name)
+
+    def _of_world(self, array: str, column: int) -> None:
+        """From one of the parts that has a row for each world."""
+        span = self._listed(np.array([column]), np.ones(1))
+        self._add(sensors.read_sums, array, part=NO_ORIGIN, index=self._world, span=span)
 
     def _of_body(self, body: int, quantity: str) -> None:
         if quantity in ("heading", "tilt"):
@@ -215,7 +230,7 @@ class Wiring:
     def _add(
         self,
         stage: Any,
-        source: Table | None,
+        source: Table | str | None,
         part: int = 0,
         index: int = 0,
         span: Span = (0, 0),
@@ -249,3 +264,11 @@ class Wiring:
         self._members.append(members)
         self._weights.append(weights)
         return first, first + len(members)
+
+
+def _aim_from(blueprint: Blueprint, names: Sequence[str]) -> list[str]:
+    """What the goal's signals follow from, if any is among the names."""
+    goal = blueprint.scene.task and blueprint.scene.task.goal
+    if not goal or GOAL_SIGNALS.keys().isdisjoint(names):
+        return []
+    return ["x", "y", "z", "heading", *(f"body.{goal.body}.{axis}" for axis in "xyz" if goal.body)]

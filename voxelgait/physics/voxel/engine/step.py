@@ -10,6 +10,7 @@ from voxelgait.physics.voxel.engine import (
     fluid,
     poisson,
     solid_tables,
+    task_tables,
     world_tables,
 )
 from voxelgait.physics.voxel.engine.air import fill_cavities, measure_walls
@@ -24,9 +25,12 @@ from voxelgait.physics.voxel.engine.control import drive_lines
 from voxelgait.physics.voxel.engine.integrate import integrate
 from voxelgait.physics.voxel.engine.muscles import count_age, swell
 from voxelgait.physics.voxel.engine.narrow_phase import forget_touches, measure_rows, repel_balls
+from voxelgait.physics.voxel.engine.nerves import Nerves, flex
 from voxelgait.physics.voxel.engine.nonlinear import load_curves, measure_strains
 from voxelgait.physics.voxel.engine.program import Call
 from voxelgait.physics.voxel.engine.quirks import trim_floor
+from voxelgait.physics.voxel.engine.referee import Referee, judge
+from voxelgait.physics.voxel.engine.reflexes import Reflexes, react
 from voxelgait.physics.voxel.engine.regions import Tethers, follow_timelines, load_regions, load_tethers
 from voxelgait.physics.voxel.engine.relax import SUMS, Relaxation, relax
 from voxelgait.physics.voxel.engine.solid_drag import load_solid_drag
@@ -67,7 +71,11 @@ class Parts:
                 bounds=topology.bounds, sums=topology.registers(SUMS, len(topology.bounds))
             )
         self.activations = np.zeros((topology.worlds, 0))
+        self.tallies, self.goals = task_tables.empty_tallies(*given), task_tables.goal_offsets(*given)
         self.mind: Mind | None = None
+        self.nerves: Nerves | None = None
+        self.reflexes: Reflexes | None = None
+        self.referee: Referee | None = None
         self.tethers: Tethers | None = None
 
     def checks(self) -> Iterator[Call]:
@@ -89,6 +97,8 @@ class Parts:
         yield from self._fluid_and_loads()
         yield from self._contacts()
         yield from self._integrate()
+        if self.referee:
+            yield judge, self.model, self.state, self.referee
 
     def surveying(self, survey: Survey) -> Iterator[Call]:
         """For a team of one."""
@@ -107,6 +117,10 @@ class Parts:
         model, state = self.model, self.state
         if self.mind:
             yield think, model, state, self.control, self.mind
+        if self.reflexes:
+            yield react, model, state, self.control, self.nerves, self.reflexes
+        if self.nerves and self.muscles:
+            yield flex, state, self.nerves, self.muscles
         if self.control.lines.size:
             yield drive_lines, model, state, self.control
         if self.growth:

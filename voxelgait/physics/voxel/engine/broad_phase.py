@@ -8,6 +8,7 @@ from voxelgait.physics.jit import inlined
 from voxelgait.physics.spatial import Vec, add, vec
 from voxelgait.physics.voxel.engine.contacts import CLUSTER, NEW_PAIRS, Contacts, Sieve, lookahead
 from voxelgait.physics.voxel.engine.data import Model, State, bonded_to, lanes_of, position_of
+from voxelgait.physics.voxel.engine.faces import Faces, ball_around
 from voxelgait.physics.voxel.engine.lanes import bits_of, index_of, largest, parts, trio, where
 from voxelgait.physics.voxel.engine.processor import HALT
 from voxelgait.physics.voxel.engine.program import Team, stage
@@ -69,6 +70,7 @@ def find_pairs(
     contacts: Contacts,
     scenery: Obstacles | None,
     ground: Ground | None,
+    faces: Faces | None,
 ) -> None:
     """For each world that is due. It halts the run if the list needs more room."""
     sieve = contacts.sieve
@@ -90,7 +92,7 @@ def find_pairs(
             )
             store_where(own, sieve.anchors.size, entry, load(state.nodes.size, entry))
         lists.pairs = 0
-        _measure_clusters(model, state, sieve, world, lists.reach, lists.margin)
+        _measure_clusters(model, state, sieve, faces, world, lists.reach, lists.margin)
         for first in range(0, voxels, CLUSTER):
             if sieve.voxels_meet:
                 _meet_voxels(model, contacts, world, first)
@@ -150,14 +152,17 @@ def _add_pair(contacts: Contacts, world: int, number: int, other: int) -> None:
 
 @inlined
 def _measure_clusters(
-    model: Model, state: State, sieve: Sieve, world: int, reach: float, margin: float
+    model: Model, state: State, sieve: Sieve, faces: Faces | None, world: int, reach: float, margin: float
 ) -> None:
     """A ball around each voxel, with half the margin, and a box around each cluster's balls."""
     for number in range(len(sieve.surface)):
         place = index_of(sieve.surface[number])
         size = peek(state.nodes.size, place * model.worlds + world)
-        poke(sieve.balls.centre, number, position_of(model, state, place, world))
-        poke(sieve.balls.radius, number, 0.5 * (reach * max(size[0], size[1], size[2]) + margin))
+        middle, span = position_of(model, state, place, world), 0.5 * reach * max(size[0], size[1], size[2])
+        if faces is not None:
+            middle, span = ball_around(model, state, faces, place, world)
+        poke(sieve.balls.centre, number, middle)
+        poke(sieve.balls.radius, number, span + 0.5 * margin)
     for first in range(0, len(sieve.surface), CLUSTER):
         cluster, radius = first // CLUSTER, load(sieve.balls.radius, first)
         for axis in range(3):
@@ -199,7 +204,7 @@ def _meet_voxels(model: Model, contacts: Contacts, world: int, first: int) -> No
                     close &= close - 1
                     if (
                         sieve.self_collision
-                        or model.bodies[sieve.surface[number]] != model.bodies[sieve.surface[other]]
+                        or model.groups[sieve.surface[number]] != model.groups[sieve.surface[other]]
                     ):
                         _add_pair(contacts, world, number, other)
     for index in range(len(kin)):

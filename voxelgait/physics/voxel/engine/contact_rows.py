@@ -4,7 +4,8 @@ from voxelgait.physics.jit import inlined, sealed
 from voxelgait.physics.records import Record
 from voxelgait.physics.spatial import put, vec
 from voxelgait.physics.voxel.engine.contacts import CLUSTER, MEMORY_KEPT, NEW_PAIRS, UP_TO_DATE, Contacts
-from voxelgait.physics.voxel.engine.data import Model, State, bonded_to
+from voxelgait.physics.voxel.engine.data import Model, State, bonded_to, position_of
+from voxelgait.physics.voxel.engine.faces import Faces, behind_at_rest, corners_of, over_face
 from voxelgait.physics.voxel.engine.lanes import wide
 from voxelgait.physics.voxel.engine.processor import HALT
 from voxelgait.physics.voxel.engine.program import Team, stage
@@ -12,6 +13,7 @@ from voxelgait.physics.voxel.engine.scenery import Ground, Obstacles
 from voxelgait.physics.voxel.engine.tables import peek
 
 TERRAIN = -1  # as a row's `other`. Obstacles count down from here, and a voxel is its place.
+_SLANT = 1.2  # allows for distances that are measured along a sheared face
 
 
 @stage
@@ -22,6 +24,7 @@ def list_rows(
     contacts: Contacts,
     scenery: Obstacles | None,
     ground: Ground | None,
+    faces: Faces | None,
 ) -> None:
     """For each world with new pairs. It halts the run if the list needs more room."""
     surface = contacts.sieve.surface
@@ -50,6 +53,9 @@ def list_rows(
                 add_row(model, contacts, world, key, place, obstacle, 0, (place, -1, -1, -1, -1))
                 if scenery is not None and scenery.obstacles[world, beyond].thin:
                     _add_bonds(model, state, contacts, world, key, place, obstacle)
+            elif faces is not None:
+                _add_faces(model, state, contacts, faces, world, key, place, wide(surface[other]))
+                _add_faces(model, state, contacts, faces, world, key + 3, wide(surface[other]), place)
             elif not contacts.as_balls:
                 ball, box = place, wide(surface[other])
                 if _as_box(model, state, ball, world) > _as_box(model, state, box, world):
@@ -77,6 +83,20 @@ def _add_bonds(
 
 
 @sealed
+def _add_faces(
+    model: Model, state: State, contacts: Contacts, faces: Faces, world: int, key: int, place: int, owner: int
+) -> None:
+    """A row for each of the owner's faces that the node may reach. Its part is the face's axis."""
+    for axis in range(3):
+        if faces.sides[owner, axis] and not behind_at_rest(model, faces, place, owner, axis):
+            point = position_of(model, state, place, world)
+            _, _, height, _, outside = over_face(model, state, faces, point, owner, axis, world)
+            if max(height, outside) < _SLANT * contacts.lists[world].margin:
+                a, b, c, d = corners_of(model, owner, axis)
+                add_row(model, contacts, world, key + axis, place, owner, axis, (place, a, b, c, d))
+
+
+@sealed
 def _as_box(model: Model, state: State, place: int, world: int) -> tuple[int, float, float, int]:
     """Of two voxels, the one with more of this touches as a box, and the other as a ball.
 
@@ -87,7 +107,7 @@ def _as_box(model: Model, state: State, place: int, world: int) -> tuple[int, fl
         behind = bonded_to(model, state, place, face, world)
         flat += min(behind, bonded_to(model, state, place, face + 1, world)) >= 0
     held = float(sum(peek(model.held.turn, entry))) if model.holds else 0.0
-    return flat, held, float(peek(model.nodes.stiffness, entry)), wide(model.bodies[place])
+    return flat, held, float(peek(model.nodes.stiffness, entry)), wide(model.groups[place])
 
 
 @sealed

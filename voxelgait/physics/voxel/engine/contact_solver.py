@@ -13,7 +13,7 @@ from voxelgait.physics.records import Record
 from voxelgait.physics.spatial import Vec, add, along, cross, dot, norm, put, scale, sub, times, vec
 from voxelgait.physics.voxel.engine.clock import report
 from voxelgait.physics.voxel.engine.contacts import Contacts, lookahead
-from voxelgait.physics.voxel.engine.data import RIGID_FLOOR, TOO_FAST, Model, State, axes_at
+from voxelgait.physics.voxel.engine.data import RIGID_FLOOR, TOO_FAST, Model, State, axes_at, half_edge
 from voxelgait.physics.voxel.engine.friction import (
     FASTEST_LIFT,
     RESTING_GAP,
@@ -90,8 +90,8 @@ def _predict(model: Model, state: State, partner: Record, world: int, kick: floa
     partner.step, partner.disturbed, partner.closing = clock.steps, 0, math.inf
     put(partner.velocity, vec(partner.free))
     if model.floor == RIGID_FLOOR and partner.give[2]:
-        radius = 0.5 * peek(nodes.size[2], entry)
-        if model.directional:
+        radius = half_edge(model) * peek(nodes.size[2], entry)
+        if model.directional and not model.solid:
             radius = radius_along(
                 axes_at(model, state, partner.place, world), peek(nodes.size, entry), (0.0, 0.0, 1.0)
             )

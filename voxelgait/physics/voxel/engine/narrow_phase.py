@@ -3,6 +3,7 @@
 A voxel touches as a ball: against scenery, and against the exposed faces of another voxel's box. A box
 answers only for its own stretch of the surface, so a flat face of many voxels is smooth. As on the floor,
 friction acts at the ball's centre. Against a thin obstacle, a bond touches as the ball swept along it.
+A solid's node is a ball without size, and meets the faces of faces.py in place of boxes.
 """
 
 import math
@@ -12,7 +13,8 @@ from voxelgait.physics.records import Record
 from voxelgait.physics.spatial import Vec, add, dot, norm, put, scale, sub, to_local, to_world, vec
 from voxelgait.physics.voxel.engine.contact_rows import TERRAIN, forget
 from voxelgait.physics.voxel.engine.contacts import Contacts, lookahead
-from voxelgait.physics.voxel.engine.data import Model, State, axes_at, bonded_to, position_of
+from voxelgait.physics.voxel.engine.data import Model, State, axes_at, bonded_to, half_edge, position_of
+from voxelgait.physics.voxel.engine.faces import Faces, faces_against, over_face
 from voxelgait.physics.voxel.engine.friction import radius_along
 from voxelgait.physics.voxel.engine.lanes import index_of
 from voxelgait.physics.voxel.engine.program import Team, stage
@@ -46,6 +48,7 @@ def measure_rows(
     contacts: Contacts,
     scenery: Obstacles | None,
     ground: Ground | None,
+    faces: Faces | None,
 ) -> None:
     for world in range(model.worlds):
         clock, watch, awake = state.clocks[world], contacts.watches[world, team.thread], contacts.awake[world]
@@ -60,7 +63,9 @@ def measure_rows(
                 continue  # the first of the ground's two rows measures both
             centre = position_of(model, state, row.place, world)
             clear = 0.0  # how far it must move before it can touch
-            if row.other >= 0:
+            if faces is not None and row.other >= 0:
+                clear = _against_face(model, state, faces, row, world, centre, ahead)
+            elif row.other >= 0:
                 clear = _against_box(model, state, row, world, centre, contacts.lists[world].reach, ahead)
             if scenery is not None and row.other < TERRAIN:
                 obstacle = scenery.obstacles[world, TERRAIN - 1 - row.other]
@@ -72,7 +77,7 @@ def measure_rows(
                     clear = _against_scenery(model, state, row, world, distance, normal, friction, ahead)
             if ground is not None and row.other == TERRAIN:
                 reach = (
-                    0.5 * max(peek(state.nodes.size, row.place * model.worlds + world)) + ahead + _GROUND_SEEN
+                    _largest_radius(model, state, row.place, world) + ahead + _GROUND_SEEN
                 )
                 distance, normal, second, second_normal = from_ground(
                     ground, world, add(centre, vec(clock.origin)), reach
@@ -105,11 +110,14 @@ def _wake(team: Team, contacts: Contacts, world: int, due: float) -> None:
 @inlined
 def _radius(model: Model, state: State, place: int, world: int, direction: Vec) -> float:
     size = peek(state.nodes.size, place * model.worlds + world)
-    return float(
-        radius_along(axes_at(model, state, place, world), size, direction)
-        if model.directional
-        else 0.5 * size[0]
-    )
+    if model.directional and not model.solid:
+        return float(radius_along(axes_at(model, state, place, world), size, direction))
+    return float(half_edge(model) * size[0])
+
+
+@inlined
+def _largest_radius(model: Model, state: State, place: int, world: int) -> float:
+    return float(half_edge(model) * max(peek(state.nodes.size, place * model.worlds + world)))
 
 
 @inlined
@@ -138,7 +146,7 @@ def _against_scenery(
     gap = distance - _radius(model, state, row.place, world, normal)
     if gap >= ahead:
         forget(row)
-        return distance - 0.5 * max(peek(state.nodes.size, row.place * model.worlds + world))
+        return distance - _largest_radius(model, state, row.place, world)
     activate(model, row, world, gap, normal)
     if not math.isnan(friction):
         row.static = row.sliding = friction
@@ -176,7 +184,7 @@ def _against_box(
     entry = row.other * model.worlds + world
     middle, size = position_of(model, state, row.other, world), peek(state.nodes.size, entry)
     offset = sub(centre, middle)
-    largest = 0.5 * max(peek(state.nodes.size, row.place * model.worlds + world))
+    largest = _largest_radius(model, state, row.place, world)
     clear = norm(offset) - reach * (largest + 0.5 * max(size)) - ahead  # beyond what the broad phase promises
     axes = axes_at(model, state, row.other, world)
     local = to_local(axes, offset)
@@ -207,9 +215,31 @@ def _against_box(
     activate(model, row, world, distance - radius, normal)
     row.weights[1] = -1.0
     put(row.arm, offset)
+    _take_lower_friction(model, row, world)
+    return 0.0
+
+
+@inlined
+def _against_face(
+    model: Model, state: State, faces: Faces, row: Record, world: int, point: Vec, ahead: float
+) -> float:
+    """The face's corners share the load by the place of the touch, which keeps both momenta."""
+    s, t, height, normal, outside = over_face(model, state, faces, point, row.other, row.part, world)
+    if outside > 0 or height >= ahead or not faces_against(model, state, faces, row.place, world, normal):
+        forget(row)
+        return max(height, outside)
+    activate(model, row, world, height, normal)
+    row.weights[1], row.weights[2] = (s - 1) * (1 - t), -s * (1 - t)
+    row.weights[3], row.weights[4] = (s - 1) * t, -s * t
+    _take_lower_friction(model, row, world)
+    return 0.0
+
+
+@inlined
+def _take_lower_friction(model: Model, row: Record, world: int) -> None:
+    entry = row.other * model.worlds + world
     row.static = min(row.static, peek(model.nodes.static_friction, entry))
     row.sliding = min(row.sliding, peek(model.nodes.sliding_friction, entry))
-    return 0.0
 
 
 @stage

@@ -18,7 +18,7 @@ from voxelgait.physics.voxel.engine.processor import DISBANDED, HALT, flush_deno
 from voxelgait.physics.voxel.engine.structs import Struct, address_of, type_of
 from voxelgait.physics.voxel.engine.tables import Table
 
-_WORDS = 6  # of a call: the stage's address, and those of its structs after the team
+_WORDS = 7  # of a call: the stage's address, and those of its structs after the team
 _FROM_PYTHON = ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * _WORDS)  # it releases the GIL
 
 
@@ -36,7 +36,7 @@ class Team(Struct):
 
 
 class stage:  # lower case, as a decorator
-    """A kernel whose arguments are a team and up to five other structs, any of which may be None."""
+    """A kernel whose arguments are a team and up to six other structs, any of which may be None."""
 
     def __init__(self, function: Callable[..., None]) -> None:
         self._function = function

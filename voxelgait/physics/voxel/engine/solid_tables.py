@@ -12,6 +12,7 @@ from voxelgait.physics.voxel.engine import air, solids
 from voxelgait.physics.voxel.engine.air import Air
 from voxelgait.physics.voxel.engine.blueprint import Blueprint
 from voxelgait.physics.voxel.engine.data import FAR_ABOVE
+from voxelgait.physics.voxel.engine.faces import Faces
 from voxelgait.physics.voxel.engine.solid_drag import WET, Wet
 from voxelgait.physics.voxel.engine.solids import Solids
 from voxelgait.physics.voxel.engine.topology import Topology
@@ -46,6 +47,21 @@ def build_solids(blueprints: Sequence[Blueprint], topology: Topology) -> Solids:
         }
         topology.fill(own.rubber, world, values)
         topology.lanes_of(own.stepping.per_safety, world)[:] = 1 / mechanics.safety
+    return own
+
+
+def build_faces(blueprints: Sequence[Blueprint], topology: Topology) -> Faces:
+    mechanics = blueprints[0].mechanics
+    rows, sides = np.nonzero(mechanics.bonded < 0)
+    corners = topology.places[mechanics.nodes.of_voxels[rows[:, None], FACE_CORNERS[sides]]]
+    own = Faces(
+        exposed=np.zeros(topology.count, np.int8),
+        sides=np.zeros((topology.count, 3), np.int8),
+        outward=np.zeros((topology.count, 3), np.int8),
+    )
+    own.exposed[corners] = 1
+    own.sides[corners[:, 0], sides // 2] = 2 * (sides % 2) - 1
+    np.add.at(own.outward, corners, DIRECTIONS[sides, None].astype(np.int8))
     return own
 
 

@@ -50,7 +50,8 @@ class Parts:
         self.model = build_model(*given)
         self.state = build_state(self.model, *given)
         self.control = control_tables.build_control(*given)
-        self.contacts = world_tables.build_contacts(*given, threads)
+        self.faces = solid_tables.build_faces(*given) if uses.solid else None
+        self.contacts = world_tables.build_contacts(*given, threads, self.faces)
         self.muscles = control_tables.build_muscles(*given) if uses.swells else None
         self.growth = control_tables.build_growth(*given) if uses.grows else None
         self.solids = solid_tables.build_solids(*given) if uses.solid else None
@@ -85,9 +86,9 @@ class Parts:
         if contacts:
             if model.tears and contacts.sieve.voxels_meet:
                 yield find_kin, model, state, contacts
-            yield find_pairs, model, state, contacts, self.obstacles, self.ground
+            yield find_pairs, model, state, contacts, self.obstacles, self.ground, self.faces
             if contacts.pairs.size and (not contacts.as_balls or self.obstacles or self.ground):
-                yield list_rows, model, state, contacts, self.obstacles, self.ground
+                yield list_rows, model, state, contacts, self.obstacles, self.ground, self.faces
 
     def step(self) -> Iterator[Call]:
         """Contacts come after all other loads, since their impulses answer to those."""
@@ -172,7 +173,7 @@ class Parts:
             if contacts.as_balls:
                 yield repel_balls, model, state, contacts
             if contacts.rows.size:
-                yield measure_rows, model, state, contacts, self.obstacles, self.ground
+                yield measure_rows, model, state, contacts, self.obstacles, self.ground, self.faces
                 yield solve_contacts, model, state, contacts
 
     def _integrate(self) -> Iterator[Call]:

@@ -12,6 +12,7 @@ from voxelgait.physics.voxel.engine.blueprint import Blueprint
 from voxelgait.physics.voxel.engine.broad_phase import NOWHERE
 from voxelgait.physics.voxel.engine.contacts import CLUSTER, Contacts, Sieve
 from voxelgait.physics.voxel.engine.data import FAR_ABOVE
+from voxelgait.physics.voxel.engine.faces import Faces
 from voxelgait.physics.voxel.engine.fluid import Fluid, Skin
 from voxelgait.physics.voxel.engine.quirks import Rim
 from voxelgait.physics.voxel.engine.regions import Regions
@@ -154,14 +155,16 @@ def build_ground(blueprints: Sequence[Blueprint]) -> Ground | None:
     return Ground(xs=xs, ys=ys, heights=heights, frictions=frictions)
 
 
-def build_contacts(blueprints: Sequence[Blueprint], topology: Topology, threads: int) -> Contacts | None:
+def build_contacts(blueprints: Sequence[Blueprint], topology: Topology, threads: int, faces: Faces | None) -> Contacts | None:
     """None if nothing but the floor can be touched. Its lists have no room until something comes near."""
     features, worlds = blueprints[0].features, topology.worlds
-    voxels_meet = features.self_collision or len(blueprints[0].scene.voxels.body.keys) > 1
+    voxels_meet = features.self_collision or bool(blueprints[0].mechanics.nodes.groups.any())
     if not (voxels_meet or features.obstacles or blueprints[0].ground):
         return None
     # A tear can lay any voxel bare.
     surface = np.arange(topology.count, dtype=np.int32) if features.tears else topology.outer
+    if faces:
+        surface = np.flatnonzero(faces.exposed).astype(np.int32)
     morton = _SPREAD_BITS.take(topology.cells.take(surface, 0) & 1023).dot(_MORTON)
     surface = surface.take(morton.argsort(kind="stable"))
     numbers = np.full(topology.count, -1, np.int32)

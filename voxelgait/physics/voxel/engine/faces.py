@@ -1,0 +1,101 @@
+"""A solid's surface in contact: its nodes touch the exposed faces of other voxels.
+
+A face belongs to its lowest corner, so a node has at most one for each axis. It is the bilinear patch
+x(s, t), with s and t from 0 to 1 along the next axis and the last one.
+"""
+
+from voxelgait.physics.frame import Array
+from voxelgait.physics.jit import inlined, sealed
+from voxelgait.physics.spatial import Vec, add, along, cross, dot, norm, scale, sub
+from voxelgait.physics.voxel.engine.data import Model, State, position_of
+from voxelgait.physics.voxel.engine.lanes import wide
+from voxelgait.physics.voxel.engine.structs import Struct
+
+Four = tuple[int, int, int, int]
+# A face answers for a stretch that is shifted a little against it. A node that meets another exactly, as
+# between two like cubes, then has one contact and not four. Stretches overlap, so that a bend opens no crack.
+_BEFORE, _SEAM, _BEYOND = -0.07, 0.97, 1.07
+_DEEPEST = 0.2  # voxels. A node that is further behind a face is on the other side of a wall.
+_FACING = -0.3  # the cosine between two normals, under which their surfaces face each other
+_OWN_WALL = 2  # voxels
+
+
+class Faces(Struct):
+    exposed: Array  # (places,) 1 for a node on the surface
+    sides: Array  # (places, 3) which way along each axis the node's face looks, or 0 if it has none
+    outward: Array  # (places, 3) the sum of the normals of all faces around the node, at rest
+
+
+@inlined
+def corners_of(model: Model, owner: int, axis: int) -> Four:
+    """At (0, 0), (1, 0), (0, 1) and (1, 1)."""
+    along_s, along_t = 2 * ((axis + 1) % 3) + 1, 2 * ((axis + 2) % 3) + 1
+    second = wide(model.neighbours[owner, along_s])
+    return wide(owner), second, wide(model.neighbours[owner, along_t]), wide(model.neighbours[second, along_t])
+
+
+@sealed
+def ball_around(model: Model, state: State, faces: Faces, place: int, world: int) -> tuple[Vec, float]:
+    """The centre and radius of one that holds a node and its faces, and what counts as touching them."""
+    low = high = position_of(model, state, place, world)
+    for axis in range(3):
+        if faces.sides[place, axis]:
+            for corner in corners_of(model, place, axis):
+                x, y, z = position_of(model, state, corner, world)
+                low = min(low[0], x), min(low[1], y), min(low[2], z)
+                high = max(high[0], x), max(high[1], y), max(high[2], z)
+    return scale(add(low, high), 0.5), (_BEYOND - 0.5) * norm(sub(high, low)) + 0.5 * _DEEPEST
+
+
+@inlined
+def behind_at_rest(model: Model, faces: Faces, place: int, owner: int, axis: int) -> bool:
+    """Whether the node is in the face's own wall. However thin that is stretched, they never touch."""
+    cells, furthest = model.cells, 0
+    for way in range(3):
+        furthest = max(furthest, abs(cells[place, way] - cells[owner, way]))
+    behind = (cells[place, axis] - cells[owner, axis]) * faces.sides[owner, axis] <= 0
+    return bool(behind and furthest <= _OWN_WALL and model.groups[place] == model.groups[owner])
+
+
+@sealed
+def over_face(
+    model: Model, state: State, faces: Faces, point: Vec, owner: int, axis: int, world: int
+) -> tuple[float, float, float, Vec, float]:
+    """A point's s and t, its height and the normal there, and how far it must move to be in the stretch."""
+    corners = corners_of(model, owner, axis)
+    start = position_of(model, state, corners[0], world)
+    a = sub(position_of(model, state, corners[1], world), start)
+    b = sub(position_of(model, state, corners[2], world), start)
+    warp = sub(sub(sub(position_of(model, state, corners[3], world), start), a), b)
+    offset = sub(point, start)
+    s = t = near_s = near_t = 0.5
+    for _ in range(2):  # Gauss-Newton
+        near_s, near_t = min(max(s, 0.0), 1.0), min(max(t, 0.0), 1.0)
+        by_s, by_t = along(a, warp, near_t), along(b, warp, near_s)
+        left, normal = along(along(offset, by_s, -near_s), b, -near_t), cross(by_s, by_t)
+        per_area = 1 / (dot(normal, normal) + 1e-12)
+        s = near_s + dot(cross(left, by_t), normal) * per_area
+        t = near_t + dot(cross(by_s, left), normal) * per_area
+    normal = scale(normal, faces.sides[owner, axis] * per_area**0.5)
+    last_s = _SEAM if faces.sides[corners[1], axis] == faces.sides[owner, axis] else _BEYOND
+    last_t = _SEAM if faces.sides[corners[2], axis] == faces.sides[owner, axis] else _BEYOND
+    outside = max(max(_BEFORE - s, s - last_s) / norm(by_t), max(_BEFORE - t, t - last_t) / norm(by_s))
+    height = dot(left, normal)
+    return s, t, height, normal, max(outside / per_area**0.5, -height - _DEEPEST)
+
+
+@sealed
+def faces_against(model: Model, state: State, faces: Faces, place: int, world: int, normal: Vec) -> bool:
+    """Whether the surface at a node looks against this normal. Its own is turned as its edges are."""
+    here = position_of(model, state, place, world)
+    x = y = z = 0.0, 0.0, 0.0
+    for axis in range(3):
+        behind, ahead = model.neighbours[place, 2 * axis], model.neighbours[place, 2 * axis + 1]
+        edge = sub(
+            here if ahead < 0 else position_of(model, state, ahead, world),
+            here if behind < 0 else position_of(model, state, behind, world),
+        )
+        x, y, z = y, z, scale(edge, 1.0 if min(behind, ahead) < 0 else 0.5)
+    rest = faces.outward[place]
+    own = along(along(scale(cross(y, z), rest[0]), cross(z, x), rest[1]), cross(x, y), rest[2])
+    return bool(dot(own, normal) <= _FACING * norm(own))

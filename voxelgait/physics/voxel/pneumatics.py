@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from voxelgait.errors import SceneError
 from voxelgait.physics.control.valves import ValveLimits
 from voxelgait.physics.model import Key, Model, parameter
 from voxelgait.physics.voxel.materials import Material
@@ -17,6 +18,7 @@ _VACUUM = "Strain for each pascal below the atmosphere."
 RESPONSE = ("delay", "fill_time", "empty_time", "inflate_gain", "vacuum_gain")
 ORIFICE = ("conductance", "exhaust_conductance", "critical_ratio", "dead_volume", "leak")
 ATMOSPHERE = 101325.0
+CUBES = BEAM_CUBE, HOLLOW_CUBE = "Pneumatic cube", "Hollow cube"
 
 
 def _conductance(default: float | None, about: str) -> Any:
@@ -116,7 +118,45 @@ def pneumatic_cube() -> Stamp:
     cells = np.argwhere(np.ones((3, 3, 3)))
     material = np.where((cells != 1).all(1), "corner", "silicone")
     return Stamp(
-        name="Pneumatic cube",
+        name=BEAM_CUBE,
         voxels=Voxels(cells, material),
         materials={"silicone": SILICONE, "corner": CORNER},
+    )
+
+
+# The constants are fitted to the library's curve. The viscosity and the friction are working values.
+ECOFLEX = Material(
+    name="Ecoflex 00-50",
+    colour="#e8a7b5",
+    modulus=49600,
+    density=1070,
+    poisson=0.49,
+    yeoh=(9759, 426.8, -10.73),
+    tested_strain=3,
+)
+CUBE_EDGE, CORNER_EDGE = 0.06, 0.015
+
+
+def hollow_cube(voxel_size: float = 0.0075, wall: float = 0.0075) -> Stamp:
+    """The 60 mm module for solid elements: Ecoflex 00-50 around one cavity, with eight rigid corner blocks.
+
+    Sui et al. give no thickness for the `wall`, so its default is a working value.
+    """
+    size, thickness = (round(length / voxel_size) for length in (CUBE_EDGE, wall))
+    for name, length, count in (("edge", CUBE_EDGE, size), ("wall", wall, thickness)):
+        if count < 1 or abs(count * voxel_size - length) > 1e-3 * length:
+            raise SceneError(
+                f"The hollow cube's {name} of {length * 1e3:g} mm is no whole number of"
+                f" {voxel_size * 1e3:g} mm voxels."
+            )
+    if 2 * thickness >= size:
+        raise SceneError(f"A wall of {wall * 1e3:g} mm leaves no cavity in a 60 mm cube.")
+    cells = np.argwhere(np.ones((size,) * 3))
+    depth = np.minimum(cells, size - 1 - cells)  # under the nearest face along each axis
+    corner = (depth < max(int(CORNER_EDGE / voxel_size + 1e-3), 1)).all(1)
+    kept = corner | (depth < thickness).any(1)
+    return Stamp(
+        name=HOLLOW_CUBE,
+        voxels=Voxels(cells[kept], np.where(corner[kept], "corner", "ecoflex")),
+        materials={"ecoflex": ECOFLEX, "corner": CORNER},
     )

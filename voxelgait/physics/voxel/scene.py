@@ -19,7 +19,7 @@ from voxelgait.physics.voxel.brain import Brain
 from voxelgait.physics.voxel.cavities import Cavity, Chamber, chambers_of
 from voxelgait.physics.voxel.hollows import Hollows, hollows_of
 from voxelgait.physics.voxel.materials import Material
-from voxelgait.physics.voxel.pneumatics import ORIFICE, Module, Pneumatics, Stamp, pneumatic_cube
+from voxelgait.physics.voxel.pneumatics import CUBES, ORIFICE, Module, Pneumatics, Stamp, pneumatic_cube
 from voxelgait.physics.voxel.solver import Development, Quirks, Solver
 from voxelgait.physics.voxel.surface import CORNERS
 from voxelgait.physics.voxel.task import Task
@@ -150,7 +150,7 @@ class VoxelScene(Scene):
     ) -> Self:
         """With a module whose lowest corner is at a cell: by default a pneumatic cube on a new valve."""
         stamp = stamp or pneumatic_cube()
-        key = next_number(self.modules, "cube" if stamp == pneumatic_cube() else "module")
+        key = next_number(self.modules, "cube" if stamp.name in CUBES else "module")
         channel = channel or next_number(self.gait.channels)
         cells = stamp.voxels.cells - stamp.voxels.bounds()[0] + at
         placed = Voxels(cells, **(stamp.voxels.columns() | {"module": key, "channel": ""}))

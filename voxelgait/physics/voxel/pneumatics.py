@@ -61,9 +61,9 @@ class Pneumatics(Model):
     empty_time: float = parameter(0.25, "s", _EMPTY, shown_in="ms", gt=0)
     inflate_gain: float = parameter(3.2e-6, "1/Pa", _INFLATE, shown_in="%/kPa", ge=0)
     vacuum_gain: float = parameter(1.3e-6, "1/Pa", _VACUUM, shown_in="%/kPa", ge=0)
-    # Working values, with which the hollow cube swells by about as much as the beam cube.
-    conductance: float = _conductance(6e-10, _TO_SUPPLY)
-    exhaust_conductance: float = _conductance(1.2e-9, _TO_EXHAUST)
+    # Working values: a second fills the hollow cube from flat to twice its volume, and less empties it.
+    conductance: float = _conductance(1e-9, _TO_SUPPLY)
+    exhaust_conductance: float = _conductance(2e-9, _TO_EXHAUST)
     critical_ratio: float = _critical_ratio(0.3)
     dead_volume: float = _dead_volume(3e-6)
     leak: float = _conductance(0.0, _TO_ROOM)

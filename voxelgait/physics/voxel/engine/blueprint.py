@@ -12,8 +12,8 @@ from voxelgait.physics.voxel.solid_mechanics import mechanics_of
 from voxelgait.physics.voxel.terrain import HeightField
 
 _GROWTH_LAYERS = {"initial_size", "final_size", "final_phase", "final_amplitude"}
-# Voxels this few bonds apart meet at most at a corner, so they need no contact.
-_KIN_HOPS, _SOLID_KIN_HOPS = 3, 2
+# Voxels this few bonds apart meet at most at a corner, so they need no contact. A solid can fold flat.
+_KIN_HOPS = 3
 _ENDLESS = 1e6  # voxels of level ground around the terrain
 
 
@@ -62,7 +62,7 @@ class Blueprint:
         grows = not _GROWTH_LAYERS.isdisjoint(scene.voxels.layers)
         resized = quirks.min_size > 1 or (quirks.max_size or 1) < 1
         coupled = scene.solver.poisson_coupling and not solid
-        hops = _SOLID_KIN_HOPS if solid else _KIN_HOPS
+        hops = 0 if solid else _KIN_HOPS
         self.features = Features(
             solid=solid,
             floor=(SPRING_FLOOR if quirks.spring_floor else RIGID_FLOOR) if world.flat_floor else NO_FLOOR,

@@ -5,7 +5,7 @@ from voxelgait.physics.records import Record
 from voxelgait.physics.spatial import put, vec
 from voxelgait.physics.voxel.engine.contacts import CLUSTER, MEMORY_KEPT, NEW_PAIRS, UP_TO_DATE, Contacts
 from voxelgait.physics.voxel.engine.data import Model, State, bonded_to, position_of
-from voxelgait.physics.voxel.engine.faces import Faces, behind_at_rest, corners_of, over_face
+from voxelgait.physics.voxel.engine.faces import Faces, corners_of, in_own_wall, over_face
 from voxelgait.physics.voxel.engine.lanes import wide
 from voxelgait.physics.voxel.engine.processor import HALT
 from voxelgait.physics.voxel.engine.program import Team, stage
@@ -88,9 +88,9 @@ def _add_faces(
 ) -> None:
     """A row for each of the owner's faces that the node may reach. Its part is the face's axis."""
     for axis in range(3):
-        if faces.sides[owner, axis] and not behind_at_rest(model, faces, place, owner, axis):
+        if faces.sides[owner, axis] and not in_own_wall(model, faces, place, owner, axis):
             point = position_of(model, state, place, world)
-            _, _, height, _, outside = over_face(model, state, faces, point, owner, axis, world)
+            _, _, height, _, outside, _ = over_face(model, state, faces, point, owner, axis, world)
             if max(height, outside) < _SLANT * contacts.lists[world].margin:
                 a, b, c, d = corners_of(model, owner, axis)
                 add_row(model, contacts, world, key + axis, place, owner, axis, (place, a, b, c, d))

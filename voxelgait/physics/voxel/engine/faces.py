@@ -4,6 +4,8 @@ A face belongs to its lowest corner, so a node has at most one for each axis. It
 x(s, t), with s and t from 0 to 1 along the next axis and the last one.
 """
 
+import math
+
 from voxelgait.physics.frame import Array
 from voxelgait.physics.jit import inlined, sealed
 from voxelgait.physics.spatial import Vec, add, along, cross, dot, norm, scale, sub
@@ -15,8 +17,10 @@ Four = tuple[int, int, int, int]
 # A face answers for a stretch that is shifted a little against it. A node that meets another exactly, as
 # between two like cubes, then has one contact and not four. Stretches overlap, so that a bend opens no crack.
 _BEFORE, _SEAM, _BEYOND = -0.07, 0.97, 1.07
-_DEEPEST = 0.2  # voxels. A node that is further behind a face is on the other side of a wall.
-_FACING = -0.3  # the cosine between two normals, under which their surfaces face each other
+_DEEPEST = 0.7  # of the wall. A node that is further behind a face is on the wall's other side.
+_RIM = 0.15  # voxels from where a face meets one that looks another way
+# The largest cosine between the normals of surfaces that touch. At a rim, a side must slide by unhindered.
+_FACING, _FACING_AT_RIM = 0.3, -0.3
 _OWN_WALL = 2  # voxels
 
 
@@ -44,24 +48,26 @@ def ball_around(model: Model, state: State, faces: Faces, place: int, world: int
                 x, y, z = position_of(model, state, corner, world)
                 low = min(low[0], x), min(low[1], y), min(low[2], z)
                 high = max(high[0], x), max(high[1], y), max(high[2], z)
-    return scale(add(low, high), 0.5), (_BEYOND - 0.5) * norm(sub(high, low)) + 0.5 * _DEEPEST
+    across = (_BEYOND - 0.5) * norm(sub(high, low))
+    return scale(add(low, high), 0.5), across if across == 0 else math.hypot(across, _DEEPEST)
 
 
 @inlined
-def behind_at_rest(model: Model, faces: Faces, place: int, owner: int, axis: int) -> bool:
+def in_own_wall(model: Model, faces: Faces, place: int, owner: int, axis: int) -> bool:
     """Whether the node is in the face's own wall. However thin that is stretched, they never touch."""
     cells, furthest = model.cells, 0
     for way in range(3):
         furthest = max(furthest, abs(cells[place, way] - cells[owner, way]))
-    behind = (cells[place, axis] - cells[owner, axis]) * faces.sides[owner, axis] <= 0
-    return bool(behind and furthest <= _OWN_WALL and model.groups[place] == model.groups[owner])
+    behind = (cells[place, axis] - cells[owner, axis]) * faces.sides[owner, axis] < 0
+    own_wall = behind and furthest <= _OWN_WALL and model.groups[place] == model.groups[owner]
+    return bool(own_wall or place in corners_of(model, owner, axis))
 
 
 @sealed
 def over_face(
     model: Model, state: State, faces: Faces, point: Vec, owner: int, axis: int, world: int
-) -> tuple[float, float, float, Vec, float]:
-    """A point's s and t, its height and the normal there, and how far it must move to be in the stretch."""
+) -> tuple[float, float, float, Vec, float, bool]:
+    """A point's s and t, its height, the normal, its way to the face's stretch, and whether it is at a rim."""
     corners = corners_of(model, owner, axis)
     start = position_of(model, state, corners[0], world)
     a = sub(position_of(model, state, corners[1], world), start)
@@ -76,16 +82,33 @@ def over_face(
         per_area = 1 / (dot(normal, normal) + 1e-12)
         s = near_s + dot(cross(left, by_t), normal) * per_area
         t = near_t + dot(cross(by_s, left), normal) * per_area
-    normal = scale(normal, faces.sides[owner, axis] * per_area**0.5)
-    last_s = _SEAM if faces.sides[corners[1], axis] == faces.sides[owner, axis] else _BEYOND
-    last_t = _SEAM if faces.sides[corners[2], axis] == faces.sides[owner, axis] else _BEYOND
-    outside = max(max(_BEFORE - s, s - last_s) / norm(by_t), max(_BEFORE - t, t - last_t) / norm(by_s))
+    side, area = faces.sides[owner, axis], per_area**-0.5
+    normal = scale(normal, side / area)
     height = dot(left, normal)
-    return s, t, height, normal, max(outside / per_area**0.5, -height - _DEEPEST)
+    out_s, in_s = _across(model, faces, owner, axis, (axis + 1) % 3, s, area / norm(by_t))
+    out_t, in_t = _across(model, faces, owner, axis, (axis + 2) % 3, t, area / norm(by_s))
+    # Rubber keeps its volume, so a stretched face has a thin wall. Near a rim, the face beyond it is nearer.
+    inside = min(in_s, in_t)
+    deepest = min(_DEEPEST / max(area, 1.0), 0.5 * (inside + _RIM))
+    return s, t, height, normal, max(max(out_s, out_t), 0.7 * (-height - deepest)), inside < _RIM
+
+
+@inlined
+def _across(
+    model: Model, faces: Faces, owner: int, axis: int, way: int, share: float, length: float
+) -> tuple[float, float]:
+    """Along one way over a face: how far a point is outside its stretch, and how far inside its rims."""
+    behind, ahead = model.neighbours[owner, 2 * way], model.neighbours[owner, 2 * way + 1]
+    side, inside, last = faces.sides[owner, axis], math.inf, _SEAM
+    if behind < 0 or faces.sides[behind, axis] != side:
+        inside = share
+    if faces.sides[ahead, axis] != side:
+        inside, last = min(inside, 1 - share), _BEYOND
+    return max(_BEFORE - share, share - last) * length, inside * length
 
 
 @sealed
-def faces_against(model: Model, state: State, faces: Faces, place: int, world: int, normal: Vec) -> bool:
+def faces_against(model: Model, state: State, faces: Faces, place: int, world: int, normal: Vec, at_rim: bool) -> bool:
     """Whether the surface at a node looks against this normal. Its own is turned as its edges are."""
     here = position_of(model, state, place, world)
     x = y = z = 0.0, 0.0, 0.0
@@ -98,4 +121,4 @@ def faces_against(model: Model, state: State, faces: Faces, place: int, world: i
         x, y, z = y, z, scale(edge, 1.0 if min(behind, ahead) < 0 else 0.5)
     rest = faces.outward[place]
     own = along(along(scale(cross(y, z), rest[0]), cross(z, x), rest[1]), cross(x, y), rest[2])
-    return bool(dot(own, normal) <= _FACING * norm(own))
+    return bool(dot(own, normal) <= (_FACING_AT_RIM if at_rim else _FACING) * norm(own))

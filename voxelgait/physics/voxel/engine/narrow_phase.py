@@ -224,8 +224,8 @@ def _against_face(
     model: Model, state: State, faces: Faces, row: Record, world: int, point: Vec, ahead: float
 ) -> float:
     """The face's corners share the load by the place of the touch, which keeps both momenta."""
-    s, t, height, normal, outside = over_face(model, state, faces, point, row.other, row.part, world)
-    if outside > 0 or height >= ahead or not faces_against(model, state, faces, row.place, world, normal):
+    s, t, height, normal, outside, rim = over_face(model, state, faces, point, row.other, row.part, world)
+    if outside > 0 or height >= ahead or not faces_against(model, state, faces, row.place, world, normal, rim):
         forget(row)
         return max(height, outside)
     activate(model, row, world, height, normal)

@@ -15,6 +15,11 @@ from voxelgait.physics.trace import Trace
 
 SPARSE_SAMPLES, DENSE_SAMPLES = 4, 40  # in each cycle
 BARRED = -1e100  # below every fitness
+_FAULTS = {
+    "tilt": "It toppled: it leans further than max_tilt.",
+    "pull": "It pulls on a joint with {:.3g} N.",
+    "pieces": "It shed a module.",
+}
 
 
 class Score(Model):
@@ -49,6 +54,10 @@ class Scorer:
             if scene.signal("pull") is None:
                 raise SceneError("A limit on the pull needs a robot of two or more modules.")
             self._limits["pull"] = settings.max_pull
+        asked = {name.rpartition(":")[2].removeprefix("-") for name in (settings.objective, *self.others)}
+        self._whole = ["pieces"] if scene.signal("joints") and scene.signal("pieces") else []
+        if settings.may_shed or asked & {"joints", "pieces"}:
+            self._whole = []
         dense = "pull" in self._limits or any(objective.dense for objective in self._objectives)
         periodic = all(objective.periodic for objective in self._objectives) and not scene.has_task
         self.schedule = Schedule.plan(scene, settings, DENSE_SAMPLES if dense else SPARSE_SAMPLES, periodic)
@@ -60,7 +69,8 @@ class Scorer:
         return ["travel", "bearing", *(name for name, has in optional.items() if has), *self.others]
 
     def signals(self, scene: Scene) -> list[str]:
-        needed = [name for objective in self._objectives for name in objective.signals(scene)] + self._judged
+        needed = [name for objective in self._objectives for name in objective.signals(scene)]
+        needed += self._judged + self._whole
         return list(dict.fromkeys([*"xyz", *(["heading"] if self._turns else []), *self._limits, *needed]))
 
     def score(self, scene: Scene, trace: Trace) -> Score:
@@ -80,12 +90,9 @@ class Scorer:
         broken = {
             name: peak / self._limits[name] - 1 for name, peak in peaks.items() if peak > self._limits[name]
         }
-        faults = (
-            "It toppled: it leans further than max_tilt."
-            if name == "tilt"
-            else f"It pulls on a joint with {peaks[name]:.3g} N."
-            for name in broken
-        )
+        if self._whole and (shed := trace["pieces"][-1] - trace["pieces"][0]) > 0:
+            broken["pieces"] = peaks["pieces"] = float(shed)
+        faults = (_FAULTS[name].format(peaks[name]) for name in broken)
         return Score(fitness=fitness, fault=" ".join(faults), excess=sum(broken.values()), features=features)
 
 

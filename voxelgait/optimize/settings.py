@@ -89,6 +89,7 @@ class Settings(Model):
         math.radians(60), "rad", "A robot that leans further has toppled, and cannot win.", shown_in="°", gt=0
     )
     max_pull: float | None = parameter(None, "N", "What the magnets between two cubes can hold.", gt=0)
+    may_shed: bool = parameter(False, help="A robot with magnets may lose modules. Otherwise it then fails.")
     screening: int = parameter(
         8, "", "The most that a period is compressed for screening; 1 turns it off.", ge=1, le=8
     )

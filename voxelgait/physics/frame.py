@@ -85,6 +85,9 @@ class Frame:
     forces: Lines | None = None  # arrows, drawn on request
     status: str = ""  # such as the state of a controller
 
+    def with_shapes(self, *more: Shapes) -> "Frame":
+        return replace(self, shapes=(*self.shapes, *more))
+
     def without_markers(self) -> "Frame":
         return replace(self, shapes=tuple(shapes for shapes in self.shapes if not shapes.marker))
 

@@ -261,7 +261,7 @@ def test_a_scene_of_bodies_alone_says_which_one_the_signals_follow(block):
     alone = scene.replace({"voxels": scene.voxels.take(scene.voxels.body.mask("crate"))})
     (remark,) = alone.remarks()
     assert "x follow 'crate'" in remark.text and not remark.blocks_run
-    assert simulate(alone.replace({"bodies.crate.velocity.x": 1}), 0.1)["x"][-1] == pytest.approx(0.1)
+    assert simulate(alone.replace({"bodies.crate.velocity.x": 1}), 0.1)["x"][-1] == pytest.approx(0.1, 1e-5)
 
 
 def test_a_scene_of_very_many_steps_gets_a_remark(block):

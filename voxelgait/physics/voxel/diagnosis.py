@@ -12,7 +12,19 @@ from voxelgait.physics.voxel.scene import VoxelScene
 
 
 def events_of(engine: Engine, world: int) -> list[Event]:
-    return sorted(_overstrains(engine, world))
+    return sorted([*_overstrains(engine, world), *_joint_changes(engine, world)])
+
+
+def _joint_changes(engine: Engine, world: int) -> Iterator[Event]:
+    if not (joints := engine.parts.joints):
+        return
+    scene, changes = engine.blueprints[world].scene, int(joints.fields["changes"][world])
+    names = [scene.modules[key].name or key for key in scene.magnet_sites().modules]
+    for time, number, closed in joints.log[world, :changes].tolist():
+        one, other = (names[joints.joints[end][world, number]] for end in ("one", "other"))
+        yield Event(time, f"{one} and {other} {'joined' if closed else 'parted'}.")
+    if (unlisted := changes - joints.log.shape[1]) > 0:
+        yield Event(time, f"After this, joints closed or parted {unlisted:,} more times.")
 
 
 def _overstrains(engine: Engine, world: int) -> Iterator[Event]:

@@ -8,6 +8,7 @@ from voxelgait.physics.model import Vector, rgba
 from voxelgait.physics.rotations import matrices, quaternions
 from voxelgait.physics.scene import Signal
 from voxelgait.physics.voxel.ground import Ground
+from voxelgait.physics.voxel.joint_drawing import resting_beads
 from voxelgait.physics.voxel.scene import VoxelScene
 from voxelgait.physics.voxel.surface import Surface
 from voxelgait.physics.voxel.voxels import DIRECTIONS
@@ -73,7 +74,8 @@ class Picture:
         values = self.fixed_values(field)
         if values is None:  # nothing is strained yet, and whoever edits needs to see the materials
             field = ""
-        return self.frame(self.surface.corners * scene.voxel_size, centre, 0.0, field, values)
+        frame = self.frame(self.surface.corners * scene.voxel_size, centre, 0.0, field, values)
+        return frame.with_shapes(resting_beads(scene)) if scene.magnetic else frame
 
     def fixed_values(self, field: str) -> Array | None:
         """For each voxel, a field that does not change in a run; None for the others."""

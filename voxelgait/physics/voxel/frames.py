@@ -5,6 +5,7 @@ import numpy as np
 from voxelgait.physics.frame import Array, Frame, Lines
 from voxelgait.physics.model import rgba
 from voxelgait.physics.voxel.drawing import HELD, LOADED, Picture
+from voxelgait.physics.voxel.joint_drawing import joint_beads
 from voxelgait.physics.voxel.observation import Observer
 from voxelgait.physics.voxel.surface import Surface
 from voxelgait.physics.voxel.voxels import DIRECTIONS
@@ -29,9 +30,12 @@ class Frames:
             np.average(centres, axis=0, weights=self._blueprint.mechanics.mass * robot) * self._blueprint.edge
         )
         values = self._values(field) if field else None
-        return self._picture.frame(
+        frame = self._picture.frame(
             vertices, middle, float(clock["time"]), field, values, self._forces(centres)
         )
+        if not self._blueprint.features.magnets:
+            return frame
+        return frame.with_shapes(joint_beads(self._blueprint.scene, centres, *self._observer.joints()))
 
     def _shape(self) -> tuple[Array, Array]:
         """The voxels' centres, in voxels, and the surface's vertices, in metres."""

@@ -1,19 +1,13 @@
-"""What a caller gives a running voxel robot, checked and put in the engine's terms."""
+"""The levels that a caller gives a running voxel robot, checked and put in the engine's terms."""
 
 import math
-from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from voxelgait.errors import SceneError
 from voxelgait.physics.frame import Array
-from voxelgait.physics.records import fill
 from voxelgait.physics.voxel.engine.blueprint import Blueprint
-from voxelgait.physics.voxel.engine.engine import Engine
-from voxelgait.physics.voxel.engine.regions import TETHER
-
-_PULL_FREQUENCY = 2 * math.pi * 3  # of the whole body on the tether
 
 
 class LevelCheck:
@@ -71,30 +65,3 @@ def _too_far(what: str, level: float, low: float, high: float) -> SceneError:
         f"A level of {level:g} would shrink {what} to nothing, since a size is 1 + expansion × level."
         f" Keep it {limit}."
     )
-
-
-def tethers_of(engine: Engine, pulls: Mapping[int, Sequence[float]]) -> Array:
-    """For targets in metres, by row.
-
-    Each is soft enough for its one voxel's step, and too weak to tear it out.
-    """
-    blueprint, rows = engine.blueprints[0], list(pulls)
-    mechanics, bodies = blueprint.mechanics, blueprint.scene.voxels.body.codes
-    mass, split = mechanics.mass[rows] / blueprint.mass_unit, mechanics.least_split
-    whole = np.bincount(bodies, mechanics.mass)[bodies[rows]] / blueprint.mass_unit
-    stiffness = np.minimum(whole * (_PULL_FREQUENCY * blueprint.tick) ** 2, 0.05 * mass * split**2)
-    most = np.minimum(mechanics.modulus[rows] * blueprint.edge / blueprint.spring_unit, 0.1 * mass * split**2)
-    nodes = mechanics.nodes.of_voxels[rows].T  # each takes its share
-    off_centre = (
-        mechanics.nodes.cells[nodes] + mechanics.nodes.offset - 0.5 - blueprint.scene.voxels.cells[rows]
-    )
-    tethers = np.zeros(nodes.shape, TETHER)
-    fill(
-        tethers,
-        place=engine.topology.places[nodes],
-        target=np.reshape(list(pulls.values()), (-1, 3)) / blueprint.edge + off_centre,
-        stiffness=stiffness / len(nodes),
-        damping=np.minimum(np.sqrt(stiffness * whole), 0.15 * mass * split) / len(nodes),
-        most=most / len(nodes),
-    )
-    return tethers.ravel()

@@ -51,6 +51,20 @@ class Observer:
             newton / edge**2 if name.endswith(("stress", "pressure")) else 1
         )
 
+    def joints(self) -> tuple[Array, Array]:
+        """The (n, 2) pairs of joined modules, and the part of the parting force that each has used up.
+
+        What is left of it is the force with which the two still press on each other.
+        """
+        assert self.engine.parts.joints
+        self.engine.read(["pull"])  # weighs them
+        own = self.engine.parts.joints.joints[self.world]
+        own = own[own["closed"] > 0]
+        pulls = np.linalg.norm(own["pull"], axis=1)
+        pressing = -np.einsum("ni,ni->n", own["push"], own["pull"]) / np.maximum(pulls, 1e-30)
+        spent = 1 - pressing * self.blueprint.force_unit / self.blueprint.scene.parting_force()
+        return np.column_stack([own["one"], own["other"]]), np.where(pulls > 0, spent.clip(0, 1), 0)
+
     def broken(self) -> Array:
         """(n, 3): which bonds towards +x, +y and +z have let go."""
         if not self.blueprint.features.tears:

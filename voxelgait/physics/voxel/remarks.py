@@ -7,6 +7,7 @@ import numpy as np
 from voxelgait.jobs import usable_memory
 from voxelgait.physics.frame import Array
 from voxelgait.physics.scene import Remark
+from voxelgait.physics.voxel.magnets import Magnets
 from voxelgait.physics.voxel.mechanics import simulated_modulus, stable_step
 from voxelgait.physics.voxel.scene import VoxelScene
 from voxelgait.physics.voxel.solid_remarks import solid_faults, solid_remarks
@@ -22,6 +23,7 @@ def find_remarks(scene: VoxelScene) -> list[Remark]:
     checks = (
         _no_robot,
         _loose_parts,
+        _idle_magnets,
         _idle_parts,
         _costly_material,
         _many_steps,
@@ -88,6 +90,22 @@ def _loose_parts(scene: VoxelScene) -> Iterator[Remark]:
         if obstacle.contains(centres).any():
             text = f"Some voxels start inside the obstacle '{obstacle.name or key}', which may trap them."
             yield Remark(text, f"world.obstacles.{key}")
+
+
+def _idle_magnets(scene: VoxelScene) -> Iterator[Remark]:
+    if scene.magnets and not scene.magnetic:
+        yield Remark("Magnets sit in the corners of modules, and this scene has none.", "magnets")
+    elif scene.magnets and len(
+        plain := scene.voxels.cells[scene.voxels.module.mask("") & scene.voxels.body.mask("")]
+    ):
+        text = f"{len(plain)} of the robot's voxels are in no module, so nothing joins them to the modules."
+        yield Remark(f"{text} The first is at {tuple(plain[0].tolist())}.", "magnets")
+    if (
+        scene.magnets
+        and not scene.magnets.diameter
+        and scene.magnets.model_copy(update={"force": None, "reach": None}) != Magnets()
+    ):
+        yield Remark("The magnets' grade and cover count only with a diameter.", "magnets.diameter")
 
 
 def _idle_parts(scene: VoxelScene) -> Iterator[Remark]:

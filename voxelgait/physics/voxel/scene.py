@@ -18,6 +18,7 @@ from voxelgait.physics.voxel import varying
 from voxelgait.physics.voxel.brain import Brain
 from voxelgait.physics.voxel.cavities import Cavity, Chamber, chambers_of
 from voxelgait.physics.voxel.hollows import Hollows, hollows_of
+from voxelgait.physics.voxel.magnets import Law, Magnets, Sites, law_of, sites_of
 from voxelgait.physics.voxel.materials import Material
 from voxelgait.physics.voxel.pneumatics import CUBES, ORIFICE, Module, Pneumatics, Stamp, pneumatic_cube
 from voxelgait.physics.voxel.solver import Development, Quirks, Solver
@@ -41,6 +42,10 @@ _PROBE_SIGNALS = {
     **{axis: Signal("m", f"Displacement along {axis}") for axis in "xyz"},
     "bend": Signal("rad", "How far its face has turned, up to 270°"),
 }
+_JOINT_SIGNALS = {
+    "joints": Signal("", "How many pairs of modules are joined"),
+    "pieces": Signal("", "How many pieces the robot's modules are in"),
+}
 _ENERGIES = {
     "kinetic_energy": Signal("J", "Energy of motion"),
     "elastic_energy": Signal("J", "Energy stored in the bonds"),
@@ -60,6 +65,7 @@ class VoxelScene(Scene):
     modules: dict[Key, Module] = parameter({}, help="The placed modules.")
     bodies: dict[Key, Body] = parameter({}, help="Objects and scenery. The other voxels are the robot.")
     cavities: dict[Key, Cavity] = parameter({}, help="What fills the hollows of a solid.")
+    magnets: Magnets | None = parameter(None, help="They join the modules, which are otherwise welded.")
     pneumatics: Pneumatics = parameter(Pneumatics(), help="Pressures, and how modules follow them.")
     gait: Gait = parameter(Gait(), help="What drives the robot.")
     network: Network = parameter(Network(), help="Closes the loop: a motor neuron takes over its channel.")
@@ -86,7 +92,7 @@ class VoxelScene(Scene):
             for key in getattr(self.voxels, label).keys:
                 if key and key not in table:
                     raise ValueError(f"a voxel belongs to the {label} '{key}', which the scene lacks")
-        reserved = {"t", "x", "y", "z", "heading", "tilt", "air", "pull", *_ENERGIES}
+        reserved = {"t", "x", "y", "z", "heading", "tilt", "air", "pull", *_ENERGIES, *self._joint_signals()}
         if taken := self.probes.keys() & reserved.union(self.task.signals() if self.task else ()):
             raise ValueError(f"a probe cannot be called '{taken.pop()}': that signal exists")
         return self
@@ -193,14 +199,37 @@ class VoxelScene(Scene):
 
     def groups(self) -> Array:
         """A number for each voxel. Those with the same one are bonded where they touch."""
-        return self.voxels.groups(False)
+        return self.voxels.groups(self.magnetic)
 
     def joined(self) -> Array:
         """(n, 6) the row that each voxel is bonded to across each face, or -1."""
-        return self.voxels.joined
+        return self.voxels.joined_within(self.groups()) if self.magnetic else self.voxels.joined
 
     def hollows(self) -> Hollows:
-        return hollows_of(self.voxels, False)
+        return hollows_of(self.voxels, self.magnetic)
+
+    @property
+    def magnetic(self) -> bool:
+        return self.magnets is not None and any(self.voxels.module.keys)
+
+    def magnet_sites(self) -> Sites:
+        return sites_of(self.voxels, frozenset(key for key, own in self.materials.items() if own.rigid))
+
+    def magnet_law(self) -> Law:
+        sites = self.magnet_sites()
+        first = self.voxels.material.take(self.voxels.module.mask(sites.modules[0])).counts()
+        used = [(self.materials.get(key, Material()), count) for key, count in first.items()]
+        masses = np.array([own.density * count * self.voxel_size**3 for own, count in used])
+        grip = np.average([own.static_friction for own, _ in used], weights=masses)
+        weight = World().gravity * (self.modules[sites.modules[0]].mass or masses.sum())
+        return law_of(self.magnets or Magnets(), sites, self.voxel_size, grip * weight)
+
+    def parting_force(self) -> float:
+        """Of two modules like the first, joined face to face by their magnets."""
+        return self.magnet_sites().face_to_face(self.magnet_law(), self.voxel_size)
+
+    def _joint_signals(self) -> dict[str, Signal]:
+        return _JOINT_SIGNALS if self.magnets else {}
 
     def chambers(self) -> list[Chamber]:
         """What is in each of the hollows. Only solids hold air."""
@@ -292,7 +321,12 @@ class VoxelScene(Scene):
                 signals[f"region.{key}.{axis}"] = Signal("m", f"Mean displacement of {key} along {axis}")
                 if fixed:
                     signals[f"reaction.{key}.{axis}"] = Signal("N", f"Force that holds {key} along {axis}")
-        return signals | self.network.signals() | (self.task.signals() if self.task else {})
+        return (
+            signals
+            | self._joint_signals()
+            | self.network.signals()
+            | (self.task.signals() if self.task else {})
+        )
 
     def signal(self, name: str) -> Signal | None:
         match name.split("."):
@@ -370,6 +404,8 @@ class VoxelScene(Scene):
         if value is None and path.startswith("cavities.") and name in ORIFICE:
             own = [chamber for chamber in self.chambers() if chamber.key == path.split(".")[1]]
             return getattr(own[0].air(self.pneumatics, self.modules), name) if own else None
+        if value is None and path in ("magnets.force", "magnets.reach") and self.magnetic:
+            return self.parting_force() if name == "force" else self.magnet_law().reach
         if value is None and path.startswith("modules."):
             return getattr(self.pneumatics, name, None)
         return value
@@ -410,7 +446,7 @@ class VoxelScene(Scene):
         """Shortens the period, every lag and the drag alike. Sound while the gait is slow for the body."""
         timed = any(own.timeline for own in self.gait.channels.values())
         timed |= any(own.timeline for own in self.regions.values())
-        reacts = self.network.neurons or self.brain or self.task
+        reacts = self.network.neurons or self.brain or self.task or self.magnets
         if not self.gait.channels or self.world.fluid_drag or reacts or timed or self.chambers():
             return None
         shortened = ["gait.period", "quirks.actuation_start", "world.air_drag"]

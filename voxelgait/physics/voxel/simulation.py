@@ -29,7 +29,8 @@ from voxelgait.physics.voxel.engine.blueprint import Blueprint
 from voxelgait.physics.voxel.engine.lanes import lane_count
 from voxelgait.physics.voxel.engine.task_snapshots import of_voxels
 from voxelgait.physics.voxel.frames import Frames
-from voxelgait.physics.voxel.inputs import LevelCheck, tethers_of
+from voxelgait.physics.voxel.hands import Hands
+from voxelgait.physics.voxel.inputs import LevelCheck
 from voxelgait.physics.voxel.observation import Observer
 from voxelgait.physics.voxel.scene import VoxelScene
 from voxelgait.physics.voxel.task import Draw
@@ -48,7 +49,7 @@ class VoxelSimulation(Simulation[VoxelScene]):
     def __init__(self, scene: VoxelScene, seed: int = 0, threads: int | None = None) -> None:
         super().__init__(scene, seed, threads)
         self._threads = threads
-        self._pulls: dict[int, Sequence[float]] = {}
+        self._hands = Hands()
         self._cut: int | None = None  # only changes how it is drawn
         self._frames: Frames | None = None
         self._calm_checks, self._last_energy = 0, math.inf
@@ -114,6 +115,14 @@ class VoxelSimulation(Simulation[VoxelScene]):
         self._require_no_brain()
         self._engine.set_levels(0, self._level_check.of_voxels(levels))
 
+    def rearranged(self) -> VoxelScene:
+        """The scene with its magnet-joined modules set on the grid, as they are joined now."""
+        from voxelgait.physics.voxel.editing.rearranging import rearranged  # SciPy is slow to load
+
+        if not self.scene.magnetic:
+            raise SceneError("Only modules with magnets can be rearranged in a run.")
+        return rearranged(self.scene, self._observer.centres(), self._observer.joints()[0])
+
     def events(self) -> list[Event]:
         return events_of(self._engine, 0)
 
@@ -128,7 +137,7 @@ class VoxelSimulation(Simulation[VoxelScene]):
         require_runnable(scene)
         state = of_voxels(self._engine.save(0), voxels.find(scene.voxels.cells))
         self._build(Blueprint(seeded(scene, self.seed)[0]))
-        self.scene, self._pulls, self._cut = scene, {}, None
+        self.scene, self._hands, self._cut = scene, Hands(), None
         self._engine.load(0, state)
 
     def frame(self, field: str = "") -> Frame:
@@ -207,13 +216,8 @@ class VoxelSimulation(Simulation[VoxelScene]):
             self._require_no_brain()
             self._engine.tell(0, given.channel, self._level_check.of_channel(given.channel, given.level))
         elif isinstance(given, Pull):
-            if given.target is None:
-                self._pulls.pop(given.pick_id // 6, None)
-            elif 0 <= given.pick_id // 6 < len(self.scene.voxels):
-                self._pulls[given.pick_id // 6] = given.target
-            else:
-                raise SceneError("Only voxels can be pulled.")
-            self._engine.tie(tethers_of(self._engine, self._pulls))
+            self._hands.pull(self._observer, given.pick_id // 6, given.target)
+            self._engine.tie(self._hands.tethers(self._engine))
         elif given.name != "cut":
             raise SceneError(f"A voxel robot has no action '{given.name}'.")
         elif not 0 <= (given.pick_id or 0) < 6 * len(self.scene.voxels):
@@ -248,13 +252,13 @@ class VoxelSimulation(Simulation[VoxelScene]):
         return True
 
     def _state(self) -> dict[str, Array]:
-        notes = json.dumps([list(self._pulls.items()), self._calm_checks, self._last_energy])
+        notes = json.dumps([self._hands.notes(), self._calm_checks, self._last_energy])
         return self._engine.save(0) | {"notes": np.array(notes)}
 
     def _restore(self, state: dict[str, Array]) -> None:
         if state["nodes"].shape[-1] != self._engine.topology.count:
             raise SceneError("That state was saved from another body.")
         self._engine.load(0, state)
-        pulls, self._calm_checks, self._last_energy = json.loads(str(state["notes"]))
-        self._pulls, self._frames = dict(pulls), None
-        self._engine.tie(tethers_of(self._engine, self._pulls))
+        hands, self._calm_checks, self._last_energy = json.loads(str(state["notes"]))
+        self._hands, self._frames = Hands(*hands), None
+        self._engine.tie(self._hands.tethers(self._engine))

@@ -21,6 +21,7 @@ class Features(NamedTuple):
     """What decides the stages of a step. Worlds in one engine have the same."""
 
     solid: bool
+    magnets: bool
     floor: int
     holds: bool
     swells: bool
@@ -65,6 +66,7 @@ class Blueprint:
         hops = 0 if solid else _KIN_HOPS
         self.features = Features(
             solid=solid,
+            magnets=scene.magnetic,
             floor=(SPRING_FLOOR if quirks.spring_floor else RIGID_FLOOR) if world.flat_floor else NO_FLOOR,
             holds=self.mechanics.holds,
             swells=grows or resized or any(material.expansion for material in materials),
@@ -109,6 +111,7 @@ class Blueprint:
             self.mechanics.nodes.groups,
             self.mechanics.bonded,
             self.lines.of_voxel,
+            *(self.scene.magnet_sites().rows if self.features.magnets else ()),
         )
         sensed = tuple(neuron.signal for neuron in network.sensors().values())
         return (

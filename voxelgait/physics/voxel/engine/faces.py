@@ -35,7 +35,12 @@ def corners_of(model: Model, owner: int, axis: int) -> Four:
     """At (0, 0), (1, 0), (0, 1) and (1, 1)."""
     along_s, along_t = 2 * ((axis + 1) % 3) + 1, 2 * ((axis + 2) % 3) + 1
     second = wide(model.neighbours[owner, along_s])
-    return wide(owner), second, wide(model.neighbours[owner, along_t]), wide(model.neighbours[second, along_t])
+    return (
+        wide(owner),
+        second,
+        wide(model.neighbours[owner, along_t]),
+        wide(model.neighbours[second, along_t]),
+    )
 
 
 @sealed
@@ -67,7 +72,7 @@ def in_own_wall(model: Model, faces: Faces, place: int, owner: int, axis: int) -
 def over_face(
     model: Model, state: State, faces: Faces, point: Vec, owner: int, axis: int, world: int
 ) -> tuple[float, float, float, Vec, float, bool]:
-    """A point's s and t, its height, the normal, its way to the face's stretch, and whether it is at a rim."""
+    """A point's s, t and height, the normal, its way to the face's stretch, and whether it is at a rim."""
     corners = corners_of(model, owner, axis)
     start = position_of(model, state, corners[0], world)
     a = sub(position_of(model, state, corners[1], world), start)
@@ -108,7 +113,9 @@ def _across(
 
 
 @sealed
-def faces_against(model: Model, state: State, faces: Faces, place: int, world: int, normal: Vec, at_rim: bool) -> bool:
+def faces_against(
+    model: Model, state: State, faces: Faces, place: int, world: int, normal: Vec, at_rim: bool
+) -> bool:
     """Whether the surface at a node looks against this normal. Its own is turned as its edges are."""
     here = position_of(model, state, place, world)
     x = y = z = 0.0, 0.0, 0.0

@@ -76,9 +76,7 @@ def measure_rows(
                     friction = obstacle.friction
                     clear = _against_scenery(model, state, row, world, distance, normal, friction, ahead)
             if ground is not None and row.other == TERRAIN:
-                reach = (
-                    _largest_radius(model, state, row.place, world) + ahead + _GROUND_SEEN
-                )
+                reach = _largest_radius(model, state, row.place, world) + ahead + _GROUND_SEEN
                 distance, normal, second, second_normal = from_ground(
                     ground, world, add(centre, vec(clock.origin)), reach
                 )
@@ -225,7 +223,11 @@ def _against_face(
 ) -> float:
     """The face's corners share the load by the place of the touch, which keeps both momenta."""
     s, t, height, normal, outside, rim = over_face(model, state, faces, point, row.other, row.part, world)
-    if outside > 0 or height >= ahead or not faces_against(model, state, faces, row.place, world, normal, rim):
+    if (
+        outside > 0
+        or height >= ahead
+        or not faces_against(model, state, faces, row.place, world, normal, rim)
+    ):
         forget(row)
         return max(height, outside)
     activate(model, row, world, height, normal)

@@ -8,7 +8,7 @@ import numpy as np
 
 from voxelgait.physics.control.network import SIGNAL_PREFIX
 from voxelgait.physics.frame import Array
-from voxelgait.physics.voxel.engine import sensors
+from voxelgait.physics.voxel.engine import joints, sensors
 from voxelgait.physics.voxel.engine.blueprint import Blueprint
 from voxelgait.physics.voxel.engine.probes import BEND, PROBE, RANGE, SHIFT, Probes, read_probes
 from voxelgait.physics.voxel.engine.program import Call
@@ -69,6 +69,9 @@ class Wiring:
                 calls.append((stage, parts.model, parts.state, parts.control, own))
             elif stage is sensors.read_cavities:
                 calls.append((stage, parts.air, own))
+            elif stage is joints.read_joints:
+                calls += parts.weighing()
+                calls.append((stage, parts.joints, own))
             elif stage is sensors.read_attitudes:
                 calls.append((stage, parts.model, parts.state, own))
             else:
@@ -140,6 +143,13 @@ class Wiring:
                 self._of_world("tallies", list(TALLIES).index(name))
             case ["goal", _]:
                 pass  # read_goal works it out from other signals
+            case ["joints" | "pieces" | "pull"] if self._parts.joints:
+                part = {"joints": joints.CLOSED, "pieces": joints.PIECES, "pull": joints.TENSION}[name]
+                self._add(
+                    joints.read_joints, None, part, factor=blueprint.force_unit if name == "pull" else 1
+                )
+            case ["joints" | "pieces"]:
+                pass  # there are no modules
             case ["pull"]:
                 self._pull()
             case ["kinetic_energy" | "elastic_energy"]:

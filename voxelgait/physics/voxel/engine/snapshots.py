@@ -7,6 +7,7 @@ them.
 import json
 import math
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
@@ -48,6 +49,7 @@ def save(parts: Parts, topology: Topology, world: int, blueprint: Blueprint) -> 
         "lines": lines,
         "gas": parts.air.gas[world].tolist() if parts.air else [],
         "dead_volumes": parts.air.cavities["dead_volume"][world].tolist() if parts.air else [],
+        "joints": _joint_history(parts, world),
         "headings": dict(zip(scene.voxels.body.keys, parts.state.headings[world].tolist(), strict=True)),
         "neurons": dict(zip(scene.network.neurons, parts.activations[world].tolist(), strict=True)),
         "thoughts": parts.mind.thoughts[world].tolist() if parts.mind else (0, 0),
@@ -86,6 +88,7 @@ def load(
         gas["gas"] *= (gas["volume"] + parts.air.cavities["dead_volume"][world]) / (
             gas["volume"] + named["dead_volumes"]
         )
+    _load_joints(parts, world, named["joints"])
     _load_mind(parts, world, blueprint, named["neurons"], *named["thoughts"])
     tick, force_unit = named["units"]
     _load_contacts(parts, world, saved["contacts"], force_unit / blueprint.force_unit)
@@ -95,6 +98,23 @@ def load(
         for rows in (state.nodes.velocity, state.nodes.spin):
             rows[:, world :: topology.worlds] *= longer
         fill(clock, start=clock["time"], ticks=0, part=0, last_pace=clock["last_pace"] / longer, energy=0)
+
+
+def _joint_history(parts: Parts, world: int) -> list[Any] | None:
+    if not (joints := parts.joints):
+        return None
+    changes = int(joints.fields["changes"][world])
+    return [joints.joints["closed"][world].tolist(), joints.log[world, :changes].tolist(), changes]
+
+
+def _load_joints(parts: Parts, world: int, history: list[Any] | None) -> None:
+    if not (joints := parts.joints):
+        return
+    fill(joints.fields[world], due_at=-1, listed=0)
+    fill(joints.joints[world], pull=0, push=0)
+    if history and len(history[0]) == joints.joints.shape[1]:  # else the modules have changed
+        joints.joints["closed"][world], log, joints.fields["changes"][world] = history
+        joints.log[world, : len(log)] = [tuple(change) for change in log]
 
 
 def _remembered(parts: Parts, world: int) -> Array:

@@ -23,6 +23,8 @@ from voxelgait.physics.voxel.engine.contact_rows import list_rows
 from voxelgait.physics.voxel.engine.contact_solver import solve_contacts
 from voxelgait.physics.voxel.engine.control import drive_lines
 from voxelgait.physics.voxel.engine.integrate import integrate
+from voxelgait.physics.voxel.engine.joint_tables import build_joints
+from voxelgait.physics.voxel.engine.joints import load_magnets, weigh_joints
 from voxelgait.physics.voxel.engine.muscles import count_age, swell
 from voxelgait.physics.voxel.engine.narrow_phase import forget_touches, measure_rows, repel_balls
 from voxelgait.physics.voxel.engine.nerves import Nerves, flex
@@ -57,6 +59,7 @@ class Parts:
         self.solids = solid_tables.build_solids(*given) if uses.solid else None
         self.air = self.solids and solid_tables.build_air(*given, self.solids.edges)
         self.wet = solid_tables.build_wet(*given) if uses.solid and uses.drag else None
+        self.joints = build_joints(*given) if uses.magnets else None
         self.quirks = bond_tables.build_quirks(*given)
         self.curves = bond_tables.build_curves(*given) if uses.nonlinear else None
         self.coupling, self.heat = bond_tables.build_coupling(*given)
@@ -95,6 +98,7 @@ class Parts:
         yield from self._control()
         yield from self._air()
         yield from self._solids() if self.solids else self._beams()
+        yield from self._joints()
         yield from self._fluid_and_loads()
         yield from self._contacts()
         yield from self._integrate()
@@ -113,6 +117,11 @@ class Parts:
         """What must run before the voxels' turns are read."""
         if self.solids:
             yield orient_solids, self.model, self.state, self.solids
+
+    def weighing(self) -> Iterator[Call]:
+        """What must run before the joints' contact forces are read."""
+        if self.joints and self.contacts:
+            yield weigh_joints, self.model, self.joints, self.contacts
 
     def _control(self) -> Iterator[Call]:
         model, state = self.model, self.state
@@ -148,6 +157,10 @@ class Parts:
                 yield poisson.stress_voxels, model, self.coupling
         if self.curves:
             yield load_curves, model, state, self.curves, self.coupling, self.heat
+
+    def _joints(self) -> Iterator[Call]:
+        if self.joints:
+            yield load_magnets, self.model, self.state, self.joints
 
     def _fluid_and_loads(self) -> Iterator[Call]:
         model, state = self.model, self.state

@@ -155,7 +155,9 @@ def build_ground(blueprints: Sequence[Blueprint]) -> Ground | None:
     return Ground(xs=xs, ys=ys, heights=heights, frictions=frictions)
 
 
-def build_contacts(blueprints: Sequence[Blueprint], topology: Topology, threads: int, faces: Faces | None) -> Contacts | None:
+def build_contacts(
+    blueprints: Sequence[Blueprint], topology: Topology, threads: int, faces: Faces | None
+) -> Contacts | None:
     """None if nothing but the floor can be touched. Its lists have no room until something comes near."""
     features, worlds = blueprints[0].features, topology.worlds
     voxels_meet = features.self_collision or bool(blueprints[0].mechanics.nodes.groups.any())

@@ -1,0 +1,173 @@
+"""The pull of the magnets, and which joints are closed. See magnets.py for the law.
+
+There is a *joint* for every pair of modules. As with contacts, those that are near are listed from time to
+time, always in the same order, so a result never depends on when that was.
+"""
+
+import math
+
+from numba.cpython.unsafe.numbers import trailing_zeros
+
+from voxelgait.physics.frame import Array
+from voxelgait.physics.jit import inlined, sealed
+from voxelgait.physics.records import Record, record
+from voxelgait.physics.spatial import Vec, add, along, dot, norm, put, scale, sub, vec
+from voxelgait.physics.voxel.engine.contacts import Contacts
+from voxelgait.physics.voxel.engine.data import Model, State, position_of
+from voxelgait.physics.voxel.engine.lanes import index_of
+from voxelgait.physics.voxel.engine.program import Team, stage
+from voxelgait.physics.voxel.engine.sensors import Sensors
+from voxelgait.physics.voxel.engine.structs import Struct
+from voxelgait.physics.voxel.engine.tables import nudge
+from voxelgait.physics.voxel.magnets import FADES_FROM
+
+CLOSED, PIECES, TENSION = range(3)
+# For each world. A joint closes and parts at these least gaps. `due_at` is the odometer's reading when the
+# list must be made again, and `changes` counts on past the log's room.
+FIELD = record("strength length reach closes_at parts_at due_at", whole="listed changes")
+MAGNET = record("edge", whole="first last", centre=3)  # `first` and `last` bound its nodes
+# `near` has a bit for each pair of magnets: 8 times the first module's, plus the other's. The forces are
+# on the first module.
+JOINT = record("", whole="one other near closed", pull=3, push=3)
+CHANGE = record("time", whole="joint closed")
+_MARGIN = 0.5  # voxels
+
+
+class Joints(Struct):
+    fields: Array  # (worlds,) FIELD
+    magnets: Array  # (worlds, 8 × modules) MAGNET
+    nodes: Array  # places
+    shares: Array  # of its magnet, for each of those
+    modules: Array  # (groups,) each one's module, or -1
+    in_robot: Array  # (modules,)
+    joints: Array  # (worlds, pairs of modules) JOINT
+    listed: Array  # (worlds, pairs of modules) the numbers of those that are near
+    log: Array  # (worlds, room) CHANGE
+    pieces: Array  # (modules,) scratch
+
+
+@stage
+def load_magnets(team: Team, model: Model, state: State, joints: Joints) -> None:
+    for world in range(team.thread, model.worlds, team.threads):
+        clock, field, magnets = state.clocks[world], joints.fields[world], joints.magnets[world]
+        if not clock.running:
+            continue
+        for magnet in magnets:
+            centre = 0.0, 0.0, 0.0
+            for member in range(magnet.first, magnet.last):
+                node = position_of(model, state, index_of(joints.nodes[member]), world)
+                centre = along(centre, node, joints.shares[member])
+            put(magnet.centre, centre)
+        if clock.odometer >= field.due_at:
+            _list_joints(joints, world)
+            field.due_at = clock.odometer + _MARGIN
+        for number in joints.listed[world, : field.listed]:
+            joint = joints.joints[world, number]
+            gap = _attract(model, state, joints, world, joint)
+            if gap > field.parts_at if joint.closed else gap < field.closes_at:
+                joint.closed = not joint.closed
+                if field.changes < joints.log.shape[1]:
+                    change = joints.log[world, field.changes]
+                    change.time, change.joint, change.closed = clock.time, number, joint.closed
+                field.changes += 1
+
+
+@inlined
+def _attract(model: Model, state: State, joints: Joints, world: int, joint: Record) -> float:
+    """Returns the least gap."""
+    field, magnets, near = joints.fields[world], joints.magnets[world], joint.near
+    least, total = math.inf, (0.0, 0.0, 0.0)
+    while near:
+        pair = trailing_zeros(near)
+        near &= near - 1
+        one, other = magnets[8 * joint.one + (pair >> 3)], magnets[8 * joint.other + (pair & 7)]
+        apart, touching = sub(vec(other.centre), vec(one.centre)), 0.5 * (one.edge + other.edge)
+        if dot(apart, apart) < (touching + field.reach) ** 2:
+            distance = norm(apart)
+            gap = max(distance - touching, 0.0)
+            fading = min((field.reach - gap) / ((1 - FADES_FROM) * field.reach), 1.0)
+            left = field.length / (field.length + gap)
+            force = scale(apart, field.strength * fading * (left * left) ** 2 / max(distance, touching))
+            _load(model, state, joints, world, one, force)
+            _load(model, state, joints, world, other, scale(force, -1.0))
+            least, total = min(least, gap), add(total, force)
+    put(joint.pull, total)
+    return least
+
+
+@inlined
+def _load(model: Model, state: State, joints: Joints, world: int, magnet: Record, force: Vec) -> None:
+    for member in range(magnet.first, magnet.last):
+        entry = index_of(joints.nodes[member]) * model.worlds + world
+        nudge(state.loads.force, entry, scale(force, joints.shares[member]))
+
+
+@sealed
+def _list_joints(joints: Joints, world: int) -> None:
+    field, magnets = joints.fields[world], joints.magnets[world]
+    field.listed = 0
+    for number in range(joints.joints.shape[1]):
+        joint = joints.joints[world, number]
+        joint.near = 0
+        for pair in range(64):
+            one, other = magnets[8 * joint.one + (pair >> 3)], magnets[8 * joint.other + (pair & 7)]
+            apart = sub(vec(other.centre), vec(one.centre))
+            within = 0.5 * (one.edge + other.edge) + field.reach + _MARGIN
+            if one.edge and other.edge and dot(apart, apart) < within * within:
+                joint.near |= 1 << pair
+        if joint.near or joint.closed:
+            joints.listed[world, field.listed] = number
+            field.listed += 1
+
+
+@stage
+def weigh_joints(team: Team, model: Model, joints: Joints, contacts: Contacts) -> None:
+    """Add up the contacts of each joint's modules, as they were in the last step."""
+    count = len(joints.pieces)
+    for world in range(model.worlds):
+        for number in joints.listed[world, : joints.fields[world].listed]:
+            put(joints.joints[world, number].push, (0.0, 0.0, 0.0))
+        for row in contacts.rows[world, : contacts.lists[world].rows]:
+            if row.active and row.other >= 0:
+                own, other = joints.modules[model.groups[row.place]], joints.modules[model.groups[row.other]]
+                low, high = min(own, other), max(own, other)
+                if 0 <= low < high:
+                    joint = joints.joints[world, low * (2 * count - low - 3) // 2 + high - 1]
+                    put(joint.push, along(vec(joint.push), vec(row.force), 1.0 if own == low else -1.0))
+
+
+@stage
+def read_joints(team: Team, joints: Joints, own: Sensors) -> None:
+    """How many are CLOSED, how many PIECES the robot is in, or the largest TENSION across a closed one."""
+    for sensor in own.sensors:
+        if not own.readings.due[sensor.world]:
+            continue
+        closed = tension = 0.0
+        for module in range(len(joints.pieces)):
+            joints.pieces[module] = module
+        for joint in joints.joints[sensor.world]:
+            if joint.closed:
+                closed += 1
+                pull = vec(joint.pull)
+                tension = max(tension, dot(add(pull, vec(joint.push)), pull) / (norm(pull) + 1e-30))
+                _merge(joints.pieces, joints.pieces[joint.one], joints.pieces[joint.other])
+        value = closed if sensor.part == CLOSED else tension
+        value = _robot_pieces(joints) if sensor.part == PIECES else value
+        own.readings.values[sensor.world, sensor.column] = sensor.factor * value
+
+
+@inlined
+def _merge(pieces: Array, kept: int, taken: int) -> None:
+    for module in range(len(pieces)):
+        if pieces[module] == taken:
+            pieces[module] = kept
+
+
+@inlined
+def _robot_pieces(joints: Joints) -> float:
+    count = 0.0
+    for module in range(len(joints.pieces)):
+        if joints.in_robot[module] and joints.pieces[module] >= 0:
+            count += 1
+            _merge(joints.pieces, -1, joints.pieces[module])
+    return count

@@ -43,7 +43,9 @@ def test_two_cubes_part_at_the_parting_force(hollow, step):
 
 def test_they_rejoin_from_inside_the_reach_and_gain_neither_momentum_nor_energy():
     scene = cubes((0, 0, 0), (4, 0, 0), **SPACE).replace({"modules.cube2.mass": 0.3})
-    trace = scene.simulation().sample(np.linspace(0, 0.6, 1201), ["x", "joints", "kinetic_energy", "elastic_energy"])
+    trace = scene.simulation().sample(
+        np.linspace(0, 0.6, 1201), ["x", "joints", "kinetic_energy", "elastic_energy"]
+    )
     assert trace["joints"][0] == 0 and trace["joints"][-1] == 1
     assert abs(trace["x"]).max() < 1e-6
     gaps = np.linspace(0, 0.02, 2001)
@@ -86,8 +88,13 @@ def test_force_and_reach_follow_from_the_magnet():
 def test_a_batch_gives_what_each_gives_alone_and_a_saved_state_goes_on():
     scenes = [pulled(share, False) for share in (0.5, 1.3, 0.9, 2)]
     times, signals = np.linspace(0, 0.6, 13), ["module.cube2.x", "joints"]
-    for scene, together in zip(scenes, simulate_batch(scenes, times, signals=signals), strict=True):
-        assert np.array_equal(together.values, scene.simulation().sample(times, signals).values)
+    for scene, together in zip(
+        scenes,
+        simulate_batch(scenes[0], [{"regions": own.regions} for own in scenes], times, signals=signals),
+        strict=True,
+    ):
+        alone = scene.simulation().sample(times, signals)
+        assert all(np.array_equal(together[name], alone[name]) for name in signals)
     first, second = scenes[3].simulation(), scenes[3].simulation()
     first.advance_to(0.2)
     second.load_state(first.save_state())

@@ -26,6 +26,8 @@ def find_losses(scene: VoxelScene, reopened: VoxelScene, whole: bool) -> Iterato
     for key, material in scene.materials.items():
         if material.expansion and material.expansion_axes != (1, 1, 1):
             yield f"The expansion axes of '{key}': it swells equally in all directions."
+        if material.loss_factor:
+            yield f"The loss factor of '{key}': it no longer creeps."
     if not whole:
         yield "A VXC file holds only the body and its palette: no gait, world, regions or probes."
         return

@@ -15,6 +15,13 @@ class Material(Model):
     density: float = parameter(1000.0, "kg/m³", "Mass over a voxel's whole volume.", gt=0, le=1e12)
     poisson: float = parameter(0.35, "", "Poisson's ratio.", ge=0, le=0.5)
     viscosity: float = parameter(20.0, "Pa·s", "Internal damping: stress over strain rate.", ge=0, le=1e12)
+    loss_factor: float = parameter(
+        0.0,
+        "",
+        "Rubber's damping and creep: tan δ from 0.1 to 30 Hz. The modulus is then that at rest.",
+        ge=0,
+        le=0.5,
+    )
     static_friction: float = parameter(1.0, "", "The grip of a voxel at rest.", ge=0, le=1e6)
     sliding_friction: float = parameter(0.8, "", "The drag of a voxel that slides.", ge=0, le=1e6)
     expansion: float = parameter(0.0, "", "Strain for each unit of its channel's level; 0 is passive.")

@@ -13,6 +13,7 @@ from voxelgait.physics.frame import Array
 from voxelgait.physics.voxel.materials import Material
 from voxelgait.physics.voxel.nodes import Centres
 from voxelgait.physics.voxel.pneumatics import Module, Pneumatics
+from voxelgait.physics.voxel.relaxation import sudden_stiffening
 from voxelgait.physics.voxel.scene import VoxelScene
 
 SAFETY = 0.8
@@ -125,6 +126,18 @@ class Mechanics:
             dampers = [in_series(self.each("viscosity"), far) * length] * 2
         return Bonds(far, spring, dampers[0], dampers[1])
 
+    @cached_property
+    def loss_factors(self) -> Array | None:
+        """Each voxel's, unless none has one. A static solution is that of the relaxed material."""
+        lossy = any(material.loss_factor for material in self.materials)
+        return self.each("loss_factor") if lossy and not self.scene.solver.relax else None
+
+    def bond_loss_factors(self, far: Array) -> Array:
+        """Two halves in series: the softer one strains more, and so counts for more."""
+        assert self.loss_factors is not None
+        near_share = self.modulus[far] / (self.modulus + self.modulus[far])
+        return self.loss_factors[far] + near_share * (self.loss_factors - self.loss_factors[far])
+
     def coupling(self, far: Array) -> Array:
         """Hooke's law in three dimensions has this factor on Young's modulus."""
         poisson = self.each("poisson")
@@ -200,6 +213,8 @@ class Mechanics:
             if self.scene.solver.poisson_coupling:
                 stiffening += 0.5 + 0.5 * first_lame(self.each("poisson"))
             spring = spring * np.maximum(stiffening, stiffening[far])
+        if self.loss_factors is not None:
+            spring = spring * sudden_stiffening(self.bond_loss_factors(far))
         if self.shortest_bond < _SHORT_BOND:
             shortened = np.maximum(2 * _SHORT_BOND / (self._least_sizes + self._least_sizes[far]), 1) ** 2
             spring, damper = spring * shortened, damper * shortened
@@ -251,6 +266,8 @@ class Mechanics:
         far, spring, *_ = self.bonds(AHEAD)
         if self.scene.solver.poisson_coupling:
             spring = spring * self.coupling(far)
+        if self.loss_factors is not None:
+            spring = spring * sudden_stiffening(self.bond_loss_factors(far))
         square = float((spring / np.minimum(self.mass, self.mass[far])).max())
         return math.sqrt(square or float((self.modulus / self.mass).max()))
 

@@ -239,6 +239,8 @@ class VoxelSimulation(Simulation[VoxelScene]):
             return False
         if self._observer.broken().any() and not blueprint.features.tears:  # nothing would keep them broken
             return False
+        if blueprint.features.viscoelastic > self._blueprint.features.viscoelastic and self.steps:
+            return False  # the history of its strain was not kept
         state = self._state()
         self._build(blueprint)
         self._restore(state)

@@ -8,6 +8,7 @@ import numpy as np
 from voxelgait.physics.frame import Array
 from voxelgait.physics.voxel.mechanics import SAFETY, TICK, Mechanics, stable_step
 from voxelgait.physics.voxel.nodes import Corners
+from voxelgait.physics.voxel.relaxation import sudden_stiffening
 from voxelgait.physics.voxel.rubber import rubber_of
 from voxelgait.physics.voxel.scene import VoxelScene
 
@@ -65,7 +66,10 @@ class SolidMechanics(Mechanics):
     def stable_steps(self) -> Array:
         """At rest. The kernel keeps the same bound up to date: see solids.py."""
         per_mass = 4 * self.edge / self.inertia
-        stiffness = 3 * self.bulk + 2 * self.shear + 24 * np.maximum(self.yeoh[1], 0)
+        shearing = 2 * self.shear + 24 * np.maximum(self.yeoh[1], 0)
+        if self.loss_factors is not None:
+            shearing = shearing * sudden_stiffening(self.loss_factors)
+        stiffness = 3 * self.bulk + shearing
         return stable_step(stiffness * per_mass, 2 * self.viscosity * per_mass)
 
     @cached_property

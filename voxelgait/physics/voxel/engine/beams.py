@@ -11,7 +11,7 @@ z. A square beam of edge h has EA/h = Eh = k and EI/h = k h²/12, and its cubic 
 The loads are minus its gradient. The near end feels the pull k s, the torque k torsion t, and the moment
 -k (2a + b)/6. Moving the far end sideways turns the chord by 1/length, which changes both angles, and so
 gives the shear k (a + b) / (2 length). The far end's loads balance these. Kelvin-Voigt damping adds c dq/dt
-to each k q.
+to each k q, and Maxwell branches add to each q: see maxwell.py.
 """
 
 from voxelgait.physics.jit import inlined
@@ -19,6 +19,7 @@ from voxelgait.physics.spatial import add, axes_of, compose, inverse, sub, to_lo
 from voxelgait.physics.voxel.engine.bond_frames import chord_of, first_link, into_bonds, unless_broken
 from voxelgait.physics.voxel.engine.data import CRUSHED, Model, State
 from voxelgait.physics.voxel.engine.lanes import Triple, Value, bits_of, inverse_sqrt, parts, trio, where
+from voxelgait.physics.voxel.engine.maxwell import BOND_STRESSES, Maxwell, overstress
 from voxelgait.physics.voxel.engine.processor import align_stack, meet
 from voxelgait.physics.voxel.engine.program import Team, stage
 from voxelgait.physics.voxel.engine.quirks import BeamQuirks, linearise, lopsided_loads
@@ -45,7 +46,9 @@ AHEAD = 64  # entries
 
 
 @stage
-def load_beams(team: Team, model: Model, state: State, quirks: BeamQuirks | None) -> None:
+def load_beams(
+    team: Team, model: Model, state: State, quirks: BeamQuirks | None, maxwell: Maxwell | None
+) -> None:
     """The first loads of a step. A voxel gets them in one order: from below along z, y and x, then its own.
 
     Each block goes through three short passes, as the processor can only overlap what is close together.
@@ -60,9 +63,9 @@ def load_beams(team: Team, model: Model, state: State, quirks: BeamQuirks | None
             _measure_bends(team, model, state, quirks, entry, 2)
             _measure_bends(team, model, state, quirks, entry, 1)
             _measure_bends(team, model, state, quirks, entry, 0)
-            z_force, z_moment = _load_ends(team, model, state, quirks, entry, 2)
-            y_force, y_moment = _load_ends(team, model, state, quirks, entry, 1)
-            x_force, x_moment = _load_ends(team, model, state, quirks, entry, 0)
+            z_force, z_moment = _load_ends(team, model, state, quirks, maxwell, entry, 2)
+            y_force, y_moment = _load_ends(team, model, state, quirks, maxwell, entry, 1)
+            x_force, x_moment = _load_ends(team, model, state, quirks, maxwell, entry, 0)
             accumulate(state.loads.force, entry, add(add(z_force, y_force), x_force))
             accumulate(state.loads.moment, entry, add(add(z_moment, y_moment), x_moment))
         if slab == 0:
@@ -150,7 +153,13 @@ def _measure_bends(
 
 @inlined
 def _load_ends(
-    team: Team, model: Model, state: State, quirks: BeamQuirks | None, entry: int, axis: int
+    team: Team,
+    model: Model,
+    state: State,
+    quirks: BeamQuirks | None,
+    maxwell: Maxwell | None,
+    entry: int,
+    axis: int,
 ) -> tuple[Triple, Triple]:
     """Load the far ends of the bonds along one axis. Returns the force and the moment on the near ends."""
     slot, own = first_link(model, entry) + 2 * axis + 1, team.chords
@@ -179,6 +188,16 @@ def _load_ends(
         _change(seen.bz[axis], entry, bz, remembers),
     )
 
+    extension = stretch
+    if maxwell is not None:
+        running, first = mask_of(own, state.running[0]), BOND_STRESSES * axis
+        stretch += overstress(maxwell, entry, axis, first, stretch, running)
+        twist += overstress(maxwell, entry, axis, first + 1, twist, running)
+        ay += overstress(maxwell, entry, axis, first + 2, ay, running)
+        az += overstress(maxwell, entry, axis, first + 3, az, running)
+        by += overstress(maxwell, entry, axis, first + 4, by, running)
+        bz += overstress(maxwell, entry, axis, first + 5, bz, running)
+
     k = load(model.bonds.spring[axis], entry)
     rate = load(state.timing.rate, 0)
     if model.tears:
@@ -194,7 +213,7 @@ def _load_ends(
     else:
         pull = k * stretch + c * changes[0]
         rest, bearable = load(own.rest[axis], 0), load(model.settings.shortest_bond, 0)
-        length = rest + stretch
+        length = rest + extension
         short = (length < max(_SPLITS_BELOW * rest, _MARGIN * bearable)) & (k > 0.0)
         if bits_of(short):
             pull -= (

@@ -29,6 +29,7 @@ class Features(NamedTuple):
     grows: bool
     nonlinear: bool
     tears: bool
+    viscoelastic: bool
     poisson_coupling: bool
     buoyancy: bool
     drag: bool
@@ -75,6 +76,7 @@ class Blueprint:
             nonlinear=coupled or not (solid or all(map(is_linear, materials))),
             tears=not (solid or quirks.broken_bonds_hold)
             and any(material.failure_strain for material in materials),
+            viscoelastic=self.mechanics.loss_factors is not None,
             poisson_coupling=coupled,
             buoyancy=world.fluid_density > 0,
             drag=world.fluid_drag > 0,

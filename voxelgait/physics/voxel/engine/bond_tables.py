@@ -7,12 +7,14 @@ import numpy as np
 from voxelgait.physics.frame import Array
 from voxelgait.physics.voxel.curves import bond_law, is_linear
 from voxelgait.physics.voxel.engine.blueprint import Blueprint
+from voxelgait.physics.voxel.engine.maxwell import BOND_BRANCHES, RATES, SOLID_BRANCHES, Maxwell
 from voxelgait.physics.voxel.engine.nonlinear import ENDLESS, LAWS, Curves
 from voxelgait.physics.voxel.engine.poisson import COUPLING, HEAT, Coupling, HeatStress
 from voxelgait.physics.voxel.engine.quirks import LOPSIDED, MODES, BeamQuirks
 from voxelgait.physics.voxel.engine.structs import Constant
 from voxelgait.physics.voxel.engine.topology import Topology
 from voxelgait.physics.voxel.mechanics import AHEAD, first_lame, in_series
+from voxelgait.physics.voxel.relaxation import RELAXATION_TIMES, branch_stiffnesses
 
 
 def build_quirks(blueprints: Sequence[Blueprint], topology: Topology) -> BeamQuirks | None:
@@ -34,6 +36,19 @@ def build_quirks(blueprints: Sequence[Blueprint], topology: Topology) -> BeamQui
         dampers=dampers,
         modes=topology.table(MODES),
     )
+
+
+def build_maxwell(blueprints: Sequence[Blueprint], topology: Topology) -> Maxwell:
+    solid = blueprints[0].features.solid
+    branches, relaxed = map(topology.table, SOLID_BRANCHES if solid else BOND_BRANCHES)
+    rates = topology.registers(RATES)
+    for world, blueprint in enumerate(blueprints):
+        mechanics = blueprint.mechanics
+        far = mechanics.bonded.T[AHEAD]
+        losses = mechanics.each("loss_factor")[None] if solid else mechanics.bond_loss_factors(far)
+        topology.put(branches.stiffness, world, np.concatenate([*map(branch_stiffnesses, losses)]))
+        topology.lanes_of(rates.rate, world)[:] = blueprint.tick / RELAXATION_TIMES
+    return Maxwell(rates=rates, branches=branches, relaxed=relaxed)
 
 
 def build_curves(blueprints: Sequence[Blueprint], topology: Topology) -> Curves:

@@ -32,6 +32,7 @@ def _rows(parts: Parts) -> dict[str, tuple[Array | None, float]]:
         "excess": (state.excess.array if parts.model.nonlinear else None, 0),
         "reactions": (state.holds.reaction if parts.model.holds else None, 0),
         "modes": (parts.quirks.modes.array if parts.quirks else None, 0),
+        "relaxed": (parts.maxwell.relaxed.array if parts.maxwell else None, 0),
         "levels": (parts.muscles.fibres.level if parts.muscles else None, UNLIMITED),
     }
 

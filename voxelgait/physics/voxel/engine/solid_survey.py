@@ -1,7 +1,7 @@
 """The survey of a solid. Each voxel's numbers are written at its lowest corner."""
 
 from voxelgait.physics.jit import inlined
-from voxelgait.physics.spatial import along, cross, dot, scale
+from voxelgait.physics.spatial import add, along, cross, dot, scale
 from voxelgait.physics.voxel.engine.clock import STEPS_BETWEEN_RECENTRING
 from voxelgait.physics.voxel.engine.data import YIELDED, Model, State
 from voxelgait.physics.voxel.engine.hexahedra import (
@@ -14,14 +14,23 @@ from voxelgait.physics.voxel.engine.hexahedra import (
     vectors,
 )
 from voxelgait.physics.voxel.engine.lanes import Triple, Value, parts, sqrt, trio, where
+from voxelgait.physics.voxel.engine.maxwell import Maxwell
 from voxelgait.physics.voxel.engine.program import Team, stage
-from voxelgait.physics.voxel.engine.solids import Solids, hourglass_strains, plate_moments, yeoh_stress
+from voxelgait.physics.voxel.engine.solids import (
+    Solids,
+    branch_stress,
+    hourglass_strains,
+    plate_moments,
+    yeoh_stress,
+)
 from voxelgait.physics.voxel.engine.survey import Survey, contact_of
-from voxelgait.physics.voxel.engine.tables import gather, load, shifted, spread, store, width
+from voxelgait.physics.voxel.engine.tables import gather, load, mask_of, shifted, spread, store, width
 
 
 @stage
-def survey_solids(team: Team, model: Model, state: State, solids: Solids, survey: Survey) -> None:
+def survey_solids(
+    team: Team, model: Model, state: State, solids: Solids, survey: Survey, maxwell: Maxwell | None
+) -> None:
     """For a team of one. It needs the turns of orient_solids."""
     found, nodes, rubber = survey.voxels, state.nodes, solids.rubber
     for entry in range(team.first, team.last, width(found)):
@@ -38,6 +47,8 @@ def survey_solids(team: Team, model: Model, state: State, solids: Solids, survey
         stretch, squeeze = sqrt(longest) - 1.0, sqrt(max(shortest, 0.0)) - 1.0
         store(found.strain, entry, where(stretch > -squeeze, stretch, squeeze))
         piola, volume, e, _ = yeoh_stress(rubber, entry, elastic)
+        if maxwell is not None:
+            piola = add(piola, branch_stress(maxwell, rubber, entry, elastic, mask_of(rubber, 0))[0])
         normal = trio(
             (summed(piola[0] * elastic[0]), summed(piola[1] * elastic[1]), summed(piola[2] * elastic[2]))
         )

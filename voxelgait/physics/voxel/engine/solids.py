@@ -10,7 +10,8 @@ incompressible plate does in bending and twist. With n = f / |f|, for each axis 
     a = ni·mj,  b = nj·mi,  c = ni·mi + nj·mj,    W += μ [2 (a² + a b + b²) + c² / 2] / 3,    μ = 2 C10,
 
 and W += μ |twist|² / 6. The forces are minus the exact gradient. Viscosity ν adds the stress ν F dev(dC/dt),
-where C = FᵀF, and ν da/dt beside each μ a; rigid motion is not damped.
+where C = FᵀF, and ν da/dt beside each μ a; rigid motion is not damped. Maxwell branches act on the
+second Piola stress of the change of shape, and on the hourglass strains a, b and c.
 """
 
 from numba.cpython.unsafe.numbers import trailing_zeros
@@ -22,6 +23,7 @@ from voxelgait.physics.voxel.engine.air import Air, press_walls
 from voxelgait.physics.voxel.engine.data import BURST, CRUSHED, Model, State
 from voxelgait.physics.voxel.engine.hexahedra import last_of, load_corners, next_of, shape_of, summed
 from voxelgait.physics.voxel.engine.lanes import Triple, Value, bits_of, cycled, parts, sqrt, trio
+from voxelgait.physics.voxel.engine.maxwell import Maxwell, solid_overstress, total_stiffness
 from voxelgait.physics.voxel.engine.processor import align_stack, meet
 from voxelgait.physics.voxel.engine.program import Team, stage
 from voxelgait.physics.voxel.engine.structs import Struct
@@ -62,7 +64,9 @@ class Solids(Struct):
 
 
 @stage
-def load_solids(team: Team, model: Model, state: State, solids: Solids, air: Air | None) -> None:
+def load_solids(
+    team: Team, model: Model, state: State, solids: Solids, air: Air | None, maxwell: Maxwell | None
+) -> None:
     """Also says how short a step the deformation calls for."""
     align_stack()
     lanes, rubber = width(state.nodes), solids.rubber
@@ -74,6 +78,9 @@ def load_solids(team: Team, model: Model, state: State, solids: Solids, air: Air
             shear, damper = 2.0 * load(rubber.c10, entry), load(rubber.viscosity, entry) * rate
             elastic = _unswollen(state, solids, entry, f)
             stress, volume, e, stiffness = yeoh_stress(rubber, entry, elastic)
+            if maxwell is not None:
+                unrelaxed, stiffer = branch_stress(maxwell, rubber, entry, elastic, running)
+                stress, stiffness = add(stress, unrelaxed), stiffness + stiffer
             if bits_of(running & ((e > load(rubber.tested, entry)) | (volume < CRUSHED_BELOW))):
                 _note_excess(team, model, state, solids, entry, e, volume)
             if solids.swells:
@@ -81,7 +88,7 @@ def load_solids(team: Team, model: Model, state: State, solids: Solids, air: Air
                 stress = scale(stress, trio((y * z, z * x, x * y)))
                 stiffness *= max(max(x, y), z) / min(min(x, y), z) * max(max(x, y), z)
             viscous, longest = _viscous_stress(solids.seen, entry, f, damper, running)
-            on_f, on_m = _hourglass_stress(solids.seen, entry, f, m, shear, damper, running)
+            on_f, on_m = _hourglass_stress(solids.seen, maxwell, entry, f, m, shear, damper, running)
             on_centre, on_f = scale(centre, 0.0), add(add(stress, viscous), on_f)
             if air is not None:
                 on_centre, on_f, on_m = press_walls(state, air, entry, (centre, f, m, twist), on_f, on_m)
@@ -122,16 +129,51 @@ def yeoh_stress(rubber: Table, entry: int, f: Triple) -> tuple[Triple, Value, Va
     """The first Piola stress, J, e, and a bound on the stiffness."""
     cofactor = cross(next_of(f), last_of(f))
     volume, squared = parts(dot(f, cofactor))[0], summed(dot(f, f))
-    root = 3.0 / (2.0 + volume)
-    for _ in range(3):  # Newton's way to J^(-1/3)
-        root = root * (4 / 3 - (volume * (1 / 3) * root) * (root * root))
-    e = root * root * squared - 3.0
-    c20, c30, bulk = load(rubber.c20, entry), load(rubber.c30, entry), load(rubber.bulk, entry)
-    secant = 2.0 * root * root * (load(rubber.c10, entry) + e * (2.0 * c20 + 3.0 * c30 * e))
+    root, e, secant, hardening = _change_of_shape(rubber, entry, volume, squared)
+    bulk = load(rubber.bulk, entry)
     pressure = bulk * (volume - 1.0) - secant * squared * (1 / 3) * (root * root * root)
     stiffness = bulk * summed(dot(cofactor, cofactor)) + 2.0 * secant
-    stiffness += 8.0 * max(c20 + 3.0 * c30 * e, 0.0) * squared
-    return along(scale(f, secant), cofactor, pressure), volume, e, stiffness
+    return along(scale(f, secant), cofactor, pressure), volume, e, stiffness + hardening
+
+
+@inlined
+def _change_of_shape(rubber: Table, entry: int, volume: Value, squared: Value) -> tuple[Value, ...]:
+    """J^(-1/3), e, the secant shear modulus, and a bound on the stiffness that its rise adds."""
+    root = 3.0 / (2.0 + volume)
+    for _ in range(3):  # Newton's way
+        root = root * (4 / 3 - (volume * (1 / 3) * root) * (root * root))
+    e = root * root * squared - 3.0
+    c20, c30 = load(rubber.c20, entry), load(rubber.c30, entry)
+    secant = 2.0 * root * root * (load(rubber.c10, entry) + e * (2.0 * c20 + 3.0 * c30 * e))
+    return root, e, secant, 8.0 * max(c20 + 3.0 * c30 * e, 0.0) * squared
+
+
+@inlined
+def branch_stress(
+    maxwell: Maxwell, rubber: Table, entry: int, f: Triple, relaxing: Value
+) -> tuple[Triple, Value]:
+    """The first Piola stress that the branches add, and their stiffness.
+
+    They follow S = secant (I - C⁻¹ |F|² / 3), and add only the part of it that leaves the volume alone.
+    """
+    cofactor = cross(next_of(f), last_of(f))
+    volume, squared = parts(dot(f, cofactor))[0], summed(dot(f, f))
+    _, _, secant, hardening = _change_of_shape(rubber, entry, volume, squared)
+    shear = max(2.0 * load(rubber.c10, entry), 1e-30)
+    relative, share = secant / shear, squared / (3.0 * volume * volume)
+    normal = solid_overstress(maxwell, entry, 0, relative * (1.0 - share * dot(cofactor, cofactor)), relaxing)
+    skew = solid_overstress(
+        maxwell, entry, 1, -relative * share * dot(next_of(cofactor), last_of(cofactor)), relaxing
+    )
+    stress = _times_symmetric(f, shear * normal, shear * skew)
+    stress = along(stress, cofactor, summed(dot(stress, f)) / (-3.0 * volume))
+    return stress, total_stiffness(maxwell, entry) * (2.0 * secant + hardening)
+
+
+@inlined
+def _times_symmetric(f: Triple, normal: Value, skew: Value) -> Triple:
+    """F S, where S has `normal` on its diagonal and `skew` between each axis's other two."""
+    return along(along(scale(f, normal), next_of(f), cycled(cycled(skew))), last_of(f), cycled(skew))
 
 
 @inlined
@@ -149,8 +191,7 @@ def _viscous_stress(
     squares, skews = dot(f, f), dot(next_of(f), last_of(f))
     stretching = _change(seen.stretch, entry, squares - 1.0, running)
     shearing = damper * _change(seen.shear, entry, skews, running)
-    stress = scale(f, damper * (stretching - summed(stretching) * (1 / 3)))
-    stress = along(along(stress, next_of(f), cycled(cycled(shearing))), last_of(f), cycled(shearing))
+    stress = _times_symmetric(f, damper * (stretching - summed(stretching) * (1 / 3)), shearing)
     x, y, z = parts(squares)
     return stress, max(max(x, y), z) + summed(abs(skews))
 
@@ -176,7 +217,14 @@ def plate_moments(strains: Triple) -> Triple:
 
 @inlined
 def _hourglass_stress(
-    seen: Table, entry: int, f: Triple, m: Triple, shear: Value, damper: Value, running: Value
+    seen: Table,
+    maxwell: Maxwell | None,
+    entry: int,
+    f: Triple,
+    m: Triple,
+    shear: Value,
+    damper: Value,
+    running: Value,
 ) -> tuple[Triple, Triple]:
     """The gradients by f and by m."""
     n, per_length, strains = hourglass_strains(f, m)
@@ -185,7 +233,13 @@ def _hourglass_stress(
         _change(seen.next, entry, strains[1], running),
         _change(seen.last, entry, strains[2], running),
     )
-    moments = plate_moments(along(scale(strains, shear), changes, damper))
+    if maxwell is not None:
+        own = strains[0] + solid_overstress(maxwell, entry, 2, strains[0], running)
+        ahead = strains[1] + solid_overstress(maxwell, entry, 3, strains[1], running)
+        behind = strains[2] + solid_overstress(maxwell, entry, 4, strains[2], running)
+    else:
+        own, ahead, behind = strains
+    moments = plate_moments(along(scale((own, ahead, behind), shear), changes, damper))
     on_n = along(along(scale(m, moments[0]), next_of(m), moments[1]), last_of(m), moments[2])
     on_m = along(scale(n, moments[0]), last_of(n), cycled(cycled(moments[1])))
     on_m = along(on_m, next_of(n), cycled(moments[2]))

@@ -25,6 +25,7 @@ from voxelgait.physics.voxel.engine.control import drive_lines
 from voxelgait.physics.voxel.engine.integrate import integrate
 from voxelgait.physics.voxel.engine.joint_tables import build_joints
 from voxelgait.physics.voxel.engine.joints import load_magnets, weigh_joints
+from voxelgait.physics.voxel.engine.maxwell import time_branches
 from voxelgait.physics.voxel.engine.muscles import count_age, swell
 from voxelgait.physics.voxel.engine.narrow_phase import forget_touches, measure_rows, repel_balls
 from voxelgait.physics.voxel.engine.nerves import Nerves, flex
@@ -61,6 +62,7 @@ class Parts:
         self.wet = solid_tables.build_wet(*given) if uses.solid and uses.drag else None
         self.joints = build_joints(*given) if uses.magnets else None
         self.quirks = bond_tables.build_quirks(*given)
+        self.maxwell = bond_tables.build_maxwell(*given) if uses.viscoelastic else None
         self.curves = bond_tables.build_curves(*given) if uses.nonlinear else None
         self.coupling, self.heat = bond_tables.build_coupling(*given)
         self.regions = world_tables.build_regions(*given)
@@ -97,6 +99,8 @@ class Parts:
         """Contacts come after all other loads, since their impulses answer to those."""
         yield from self._control()
         yield from self._air()
+        if self.maxwell:
+            yield time_branches, self.state, self.maxwell
         yield from self._solids() if self.solids else self._beams()
         yield from self._joints()
         yield from self._fluid_and_loads()
@@ -109,9 +113,9 @@ class Parts:
         """For a team of one."""
         yield from self.orienting()
         if self.solids:
-            yield survey_solids, self.model, self.state, self.solids, survey
+            yield survey_solids, self.model, self.state, self.solids, survey, self.maxwell
         else:
-            yield survey_beams, self.model, self.state, survey
+            yield survey_beams, self.model, self.state, survey, self.maxwell
 
     def orienting(self) -> Iterator[Call]:
         """What must run before the voxels' turns are read."""
@@ -144,11 +148,11 @@ class Parts:
             yield fill_cavities, self.model, self.state, self.control, self.air
 
     def _solids(self) -> Iterator[Call]:
-        yield load_solids, self.model, self.state, self.solids, self.air
+        yield load_solids, self.model, self.state, self.solids, self.air, self.maxwell
 
     def _beams(self) -> Iterator[Call]:
         model, state = self.model, self.state
-        yield load_beams, model, state, self.quirks
+        yield load_beams, model, state, self.quirks, self.maxwell
         if self.coupling:
             yield measure_strains, model, state, self.curves, self.coupling, self.heat
             if self.heat:

@@ -7,10 +7,11 @@ from voxelgait.physics.voxel.engine.data import BROKEN, NO_FLOOR, RIGID_FLOOR, M
 from voxelgait.physics.voxel.engine.friction import RESTING_GAP
 from voxelgait.physics.voxel.engine.integrate import floor_gap
 from voxelgait.physics.voxel.engine.lanes import Value, parts, trio, where
+from voxelgait.physics.voxel.engine.maxwell import BOND_STRESSES, Maxwell, overstress
 from voxelgait.physics.voxel.engine.program import Team, stage
 from voxelgait.physics.voxel.engine.relax import kinetic_energy
 from voxelgait.physics.voxel.engine.structs import Struct
-from voxelgait.physics.voxel.engine.tables import TRIO, Layout, Table, load, spread, store, width
+from voxelgait.physics.voxel.engine.tables import TRIO, Layout, Table, load, mask_of, spread, store, width
 
 FREE, SLIDING, STICKING, TOUCHING = 0.0, 1.0, 2.0, 3.0
 _STILL = 1e-9  # voxels in a tick
@@ -46,11 +47,13 @@ def compliance(model: Model, entry: int) -> Value:
 
 
 @stage
-def survey_beams(team: Team, model: Model, state: State, survey: Survey) -> None:
+def survey_beams(team: Team, model: Model, state: State, survey: Survey, maxwell: Maxwell | None) -> None:
     """For a team of one: each block reads what those before it have written."""
     found, nodes = survey.voxels, state.nodes
     for entry in range(team.first, team.last, width(found)):
         tension, stored = _in_bonds(model, state, survey, entry)
+        if maxwell is not None:
+            tension += _unrelaxed(model, state, maxwell, entry)
         store(found.tension, entry, tension)
         store(found.stored, entry, stored)
 
@@ -115,6 +118,17 @@ def _in_bonds(model: Model, state: State, survey: Survey, entry: int) -> tuple[V
         tension += unless_broken(model, state, entry, load(state.excess.tension, entry))
         energy += unless_broken(model, state, entry, load(state.excess.energy, entry))
     return tension, energy
+
+
+@inlined
+def _unrelaxed(model: Model, state: State, maxwell: Maxwell, entry: int) -> Value:
+    """The tension in the bonds' branches."""
+    x, y, z = parts(load(state.bonds.stretch, entry))
+    never = mask_of(state.bonds, 0)
+    x = overstress(maxwell, entry, 0, 0, x, never)
+    y = overstress(maxwell, entry, 1, BOND_STRESSES, y, never)
+    z = overstress(maxwell, entry, 2, 2 * BOND_STRESSES, z, never)
+    return unless_broken(model, state, entry, load(model.bonds.spring, entry) * trio((x, y, z)))
 
 
 @inlined

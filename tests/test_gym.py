@@ -114,6 +114,20 @@ def test_a_cube_robot_takes_one_action_for_each_valve():
     assert first > 5e4 and second < -5e4
 
 
+def test_a_solid_robot_takes_one_action_for_each_cavity_on_a_valve():
+    shell = np.ones((3, 3, 3), int)
+    shell[1, 1, 1] = 0
+    cube = vg.VoxelScene.from_array(shell, {"rubber": {}}, solver={"element": "solid"})
+    air = {"gait.channels.1": {}, "cavities.air": {"at": (1, 1, 1), "channel": "1"}, "pneumatics.delay": 0}
+    env, pressures = TaskEnv("walk", cube.replace(air | {"gait.period": 0.2})), []
+    for action in (1, -1):
+        seen, _ = env.reset(seed=0)
+        assert np.abs(seen[env.observation_layout["position"]]).max() < 1e-4  # turned as one piece
+        env.step(np.float32([action]))
+        pressures.append(env._episodes._batches[0].engine.read(["pressure.1"]).item())
+    assert pressures[0] > 0 > pressures[1]
+
+
 def test_blowing_up_ends_one_episode_and_the_next_starts_clean():
     env = TaskEnv(robot=in_task(SOLID, "walk").replace({"solver.step": 0.01}))
     first, _ = env.reset(seed=0)

@@ -168,6 +168,7 @@ class _Batch:
         engine.innervate(self._task.interval)
         parts, count = engine.parts, len(self._blueprints)
         assert parts.referee and parts.nerves
+        parts.drives_lines = _hears_lines(self._scene, self._task)
         tasks = [blueprint.scene.get("task") for blueprint in self._blueprints]
         column = task_tables.judged_signals(self._task).index
         looks = np.reshape(self._task.looks, (-1, 3))[:, :2] / self._scene.voxel_size
@@ -189,6 +190,13 @@ class _Batch:
         self.observe = engine.performer(
             [*engine.feeling(), (observe, parts.model, parts.state, agent, parts.ground)]
         )
+
+
+def _hears_lines(scene: VoxelScene, task: Task) -> bool:
+    """Whether the channels still matter once the agent has the robot's muscles."""
+    swells = scene.voxels.material.map({key: bool(own.expansion) for key, own in scene.materials.items()})
+    is_read = any(signal.startswith(("level.", "pressure.", "air")) for signal, _ in task.needed_signals())
+    return bool(is_read or scene.chambers() or (swells & ~Actuators(scene).is_muscle).any())
 
 
 def _layout(task: Task, voxels: int) -> dict[str, slice]:

@@ -53,6 +53,16 @@ def resample(scene: VoxelScene, factor: float) -> VoxelScene:
         changes[f"cavities.{key}.at"] = _cell_in_cavity(scene, key, voxels, factor) or cavity.at
     for key, sensor in scene.network.sensors().items():
         changes[f"network.neurons.{key}.signal"] = _moved_signal(sensor.signal, voxels, factor)
+    if task := scene.task:
+        low = np.floor(np.multiply(task.start.low, factor) + 1e-9)
+        high = np.ceil(np.add(task.start.low, task.start.size) * factor - 1e-9)
+        changes |= {
+            "task.start.low": low.astype(int).tolist(),
+            "task.start.size": (high - low).astype(int).tolist(),
+        }
+        changes |= {path: _moved_signal(signal, voxels, factor) for signal, path in task.needed_signals()}
+    for key, reading in scene.brain.signals.items() if scene.brain else ():
+        changes[f"brain.signals.{key}.signal"] = _moved_signal(reading.signal, voxels, factor)
     return with_voxels(scene, voxels).replace(changes)
 
 

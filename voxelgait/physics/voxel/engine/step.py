@@ -78,6 +78,7 @@ class Parts:
             )
         self.activations = np.zeros((topology.worlds, 0))
         self.tallies, self.goals = task_tables.empty_tallies(*given), task_tables.goal_offsets(*given)
+        self.drives_lines = True  # unless nothing listens to them
         self.mind: Mind | None = None
         self.nerves: Nerves | None = None
         self.reflexes: Reflexes | None = None
@@ -135,7 +136,7 @@ class Parts:
             yield react, model, state, self.control, self.nerves, self.reflexes
         if self.nerves and self.muscles:
             yield flex, state, self.nerves, self.muscles
-        if self.control.lines.size:
+        if self.control.lines.size and self.drives_lines:
             yield drive_lines, model, state, self.control
         if self.growth:
             yield count_age, model, state, self.growth

@@ -175,3 +175,13 @@ def test_removing_an_entry_leaves_no_empty_body_or_module():
     alone = scene.remove("bodies.other")
     assert (list(alone.modules), list(alone.gait.channels), alone.bodies) == (["cube1"], ["1"], {})
     assert BLOCK.add_body("ball", vg.Voxels([(6, 0, 0)], "m2")).remove("materials.m2").bodies == {}
+
+
+def test_a_body_takes_what_was_on_it_and_what_read_it_along():
+    assert not BLOCK.with_task("bridge").remove("bodies.bridge").regions
+    point, sensor = {"type": "point"}, {"type": "sensor", "signal": "tip"}
+    watched = {"probes.tip": point | {"cell": (5, 0, 0)}, "probes.own": point, "network.neurons.eye": sensor}
+    left = BLOCK.with_task("push").replace(watched).remove("bodies.crate")
+    assert left.voxels == BLOCK.voxels and not left.bodies and not left.faults()
+    assert (list(left.probes), left.network.neurons, left.task.goal) == (["own"], {}, None)
+    assert {signal for signal, _ in left.task.needed_signals()} == {"x", "vx", "vy", "vz", "heading", "tilt"}

@@ -7,7 +7,7 @@ from voxelgait.physics.frame import Frame, Part
 from voxelgait.physics.scene import Remark, Signal
 from voxelgait.physics.simulation import Simulation, require_runnable
 from voxelgait.physics.voxel import courses, drawing, staging
-from voxelgait.physics.voxel.editing import resampling, stiffness
+from voxelgait.physics.voxel.editing import bodies, resampling, stiffness
 from voxelgait.physics.voxel.remarks import find_faults, find_remarks
 from voxelgait.physics.voxel.scene import VoxelScene
 from voxelgait.physics.voxel.solid_mechanics import mechanics_of
@@ -48,6 +48,9 @@ class VoxelBehaviour(Behaviour[VoxelScene]):
 
     def stiffened(self, factor: float) -> VoxelScene:
         return stiffness.stiffened(self.scene, factor)
+
+    def without_body(self, key: str) -> VoxelScene:
+        return bodies.without(self.scene, key)
 
     def with_task(self, task: str | VoxelScene) -> VoxelScene:
         return courses.with_task(self.scene, task)

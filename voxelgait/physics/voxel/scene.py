@@ -181,7 +181,9 @@ class VoxelScene(Scene):
         changes: dict[str, Any] = {}
         if table == "network.neurons":
             return self.replace({"network": self.network.without([key])})
-        if label := {"materials": "material", "modules": "module", "bodies": "body"}.get(table):
+        if table == "bodies":
+            return self._behaviour().without_body(key)
+        if label := {"materials": "material", "modules": "module"}.get(table):
             left = self.voxels.take(~getattr(self.voxels, label).mask(key))
             return Scene.remove(self.replace({"voxels": left}), path).without_emptied(self.voxels)
         if table == "gait.channels":

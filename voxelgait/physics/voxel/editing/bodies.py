@@ -32,6 +32,40 @@ def separate(scene: VoxelScene, cells: Array, name: str = "Body") -> tuple[Voxel
     return join(scene.replace({f"bodies.{key}": named}), cells, key), key
 
 
+def without(scene: VoxelScene, key: str) -> VoxelScene:
+    """What was on the body alone goes too, and so does what read its signals. Its materials stay."""
+    old, own = scene.voxels, scene.voxels.body.mask(key)
+    holds = {name: region.contains(old.cells) for name, region in scene.regions.items()}
+    gone = [f"regions.{name}" for name, held in holds.items() if held.any() and own[held].all()]
+    for name, probe in scene.probes.items():
+        cell = probe.cell if probe.type == "point" else probe.rides_on
+        if cell is not None and own[strokes.rows_of(scene, np.array([cell]))].any():
+            gone.append(f"probes.{name}")
+    for name, cavity in scene.cavities.items():
+        if (hollow := scene.hollows().at(cavity.at)) >= 0 and own[scene.hollows().rows[hollow]]:
+            gone.append(f"cavities.{name}")
+    left = strokes.with_voxels(scene, old.take(~own))
+    left = left.replace({"bodies": {name: body for name, body in left.bodies.items() if name != key}})
+    for path in gone:
+        left = left.remove(path)
+    for name in scene.cavities.keys() - left.cavities.keys():
+        left = left.without_idle_channel(scene.cavities[name].channel)
+    if left.task and left.task.goal and left.task.goal.body == key:
+        left = left.replace({"task.goal": None})
+    return _without_lost_readers(left, scene)
+
+
+def _without_lost_readers(scene: VoxelScene, before: VoxelScene) -> VoxelScene:
+    """A brain is kept, since its weights count on its signals; a remark then names the one that it lacks."""
+    readers = [(own.signal, f"network.neurons.{key}") for key, own in scene.network.sensors().items()]
+    if scene.task:
+        readers += [(signal, path.removesuffix(".signal")) for signal, path in scene.task.needed_signals()]
+    for signal, path in readers:
+        if before.signal(signal) and not scene.signal(signal):
+            scene = scene.remove(path)
+    return scene
+
+
 def lifted_clear(scene: VoxelScene, cells: Array) -> Array:
     """These cells, raised until they are in no voxel, obstacle or ground."""
     up = np.array([0, 0, 1])

@@ -81,7 +81,7 @@ def test_selection_keeps_the_pareto_front_and_the_fittest():
 def test_no_body_is_scored_twice_even_when_they_run_out(script, tmp_path):
     batches = script(lambda scene, cycles: {"x": len(scene.voxels) * cycles})
     body = {"size": (3, 1, 1), "traits": ["shape", "material"], "encoding": "direct"}
-    vg.evolve(out=tmp_path, preset="walking", body=body, population=8, generations=3)
+    vg.evolve(out=tmp_path, preset="walking", body=body, population=8, generations=3, leaders=0)
     run = vg.evolve(out=tmp_path, resume=True, generations=14)
     scored = [scene.voxels for batch in batches for scene in batch]
     assert 40 < len(scored) == len(set(scored)) == run.evaluations <= 2 + 12 + 56  # those with a muscle

@@ -22,7 +22,7 @@ def squeeze(scene):
 
 def test_the_best_playable_gait_is_found_in_full_batches(grub, script, tmp_path):
     batches = script(lambda scene, cycles: {"x": stride(scene) * cycles})
-    run = vg.evolve(grub, tmp_path, population=32, generations=25)
+    run = vg.evolve(grub, tmp_path, population=32, generations=25, leaders=0)
     assert lag(run.best_scene) == pytest.approx(0.3, abs=0.04)
     assert run.best_scene.get("gait.channels.1.duty") == pytest.approx(0.8, abs=0.02)  # 1.6 s of 2
     assert run.best_fitness == pytest.approx(stride(run.best_scene))

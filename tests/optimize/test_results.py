@@ -33,7 +33,7 @@ def test_the_walking_preset_finds_a_body_that_covers_its_length_in_ten_cycles(tm
 
 @pytest.mark.parametrize("preset", ["swimming", "growing", "escaping"])
 def test_the_other_presets_tell_bodies_apart(preset, history, tmp_path):
-    run = vg.evolve(out=tmp_path, preset=preset, population=4, generations=1)
+    run = vg.evolve(out=tmp_path, preset=preset, population=4, generations=1, leaders=0)
     scores = [float(row["fitness"]) for row in history(run)]
     assert len(set(scores)) == 4 and np.ptp(scores) > 1e-4
 

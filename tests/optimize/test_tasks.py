@@ -47,7 +47,7 @@ def test_a_mistake_in_the_call_is_raised():
 
 
 def test_a_brain_evolves_for_a_task_on_seeds_that_no_test_uses(tmp_path):
-    run = vg.evolve(SHORT, tmp_path / "run", brain=True, population=8, generations=3, episodes=2)
+    run = vg.evolve(SHORT, tmp_path / "run", brain=True, population=8, generations=3, episodes=2, leaders=1)
     assert run.settings.objective == "reward" and run.best_fitness > run.baselines["scene"]
     seeds = episode_seeds(run.settings, 2)
     assert min(seeds) >= 1_000_000

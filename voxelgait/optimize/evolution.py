@@ -9,6 +9,7 @@ from voxelgait.io.scene_file import scene_to_data
 from voxelgait.io.scenes import load
 from voxelgait.jobs import Progress
 from voxelgait.optimize.folder import RunFolder
+from voxelgait.optimize.leaders import best_distinct, check_leaders, require_finer_model
 from voxelgait.optimize.objectives import FUNCTION, Function
 from voxelgait.optimize.presets import changed, find_preset
 from voxelgait.optimize.records import Candidate, Checkpoint, Point
@@ -60,6 +61,8 @@ def evolve(
             "The objective is a Python function, which a folder cannot hold. "
             "Pass it as voxelgait.evolve(..., objective=your_function)."
         )
+    if search.settings.refine:
+        require_finer_model(search.scene)
 
     with Workers(workers, scheduler) as pool, folder.locked():
         if resuming:
@@ -114,6 +117,8 @@ class _Evolution:
         self._checkpoint = self._restored() or self._begun()
         try:
             while True:
+                if self._checkpoint.generation >= total:
+                    self._name_winner()
                 run = Run(self._folder, self._search, self._checkpoint)
                 announce(run)
                 if run.finished:
@@ -128,6 +133,15 @@ class _Evolution:
                 self._folder.write_front(
                     {member.id: self._search.scene_of(member.genome) for member in front}
                 )
+
+    def _name_winner(self) -> None:
+        old, search = self._checkpoint, self._search
+        can_check = search.trials_of(search.scene) and not search.scorer.schedule.still
+        if can_check and not old.checked and not Run(self._folder, search, old).warning:
+            checked = check_leaders(search, old.leaders, self._workers, self._progress)
+            self._checkpoint = self._saved(old.model_copy(update={"checked": checked}), [])
+        if self._checkpoint.checked:
+            self._folder.write_best(Run(self._folder, search, self._checkpoint).best_scene)
 
     def _restored(self) -> Checkpoint | None:
         checkpoint = self._folder.read()[2]
@@ -174,6 +188,8 @@ class _Evolution:
             "curve": curve,
             "records": records,
             "front": tuple(self._search.front()),
+            "leaders": best_distinct([*old.leaders, *records, *candidates], self._search.settings.leaders),
+            "checked": (),
             "last_fault": leader.score.fault if leader and leader.score else old.last_fault,
         }
         self._checkpoint = self._saved(old.model_copy(update=changes), [self._row(c) for c in candidates])

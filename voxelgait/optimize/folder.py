@@ -108,6 +108,9 @@ class RunFolder:
         with self._explaining_failure():
             (self.path / "records").mkdir(exist_ok=True)
         write_scene(scene, self.path / "records" / f"generation-{generation:04}.json")
+        self.write_best(scene)
+
+    def write_best(self, scene: Scene) -> None:
         write_scene(scene, self.best)
 
     def write_front(self, scenes: Mapping[int, Scene]) -> None:

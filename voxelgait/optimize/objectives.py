@@ -105,6 +105,11 @@ def make_objective(
     return _of_signal(name, scene)
 
 
+def signal_of(name: str) -> str:
+    """The signal in an objective such as -peak:tilt."""
+    return name.removeprefix("-").rpartition(":")[2]
+
+
 def objectives_for(scene: Scene | None) -> dict[str, str]:
     """What suits a scene's gait, or with None a new body, each with its title. The likeliest is first."""
     names = ["distance", "speed", "direction", *NEEDED_SIGNALS]

@@ -1,9 +1,11 @@
 """What a run remembers."""
 
+import math
 from typing import Any
 
 from voxelgait.optimize.scoring import Score
 from voxelgait.physics.model import Model, parameter
+from voxelgait.physics.variants import UNCHANGED, Check, Rerun, relative_change
 
 
 class Candidate(Model):
@@ -32,6 +34,22 @@ class Candidate(Model):
         return self.score.features if self.score else {}
 
 
+class Checked(Model):
+    """A leader, and its score after each change that it was checked with."""
+
+    candidate: Candidate
+    scores: dict[str, Score]
+    untried: tuple[str, ...] = ()
+
+    def check(self, measure: str = "", unit: str = "") -> Check:
+        original = self.candidate.rank
+        runs = [Rerun(UNCHANGED, original, 0.0)]
+        for change, score in self.scores.items():
+            value = math.nan if score.fitness is None or score.fault else score.fitness
+            runs.append(Rerun(change, value, relative_change(value, original), score.fault))
+        return Check(measure, unit, tuple(runs), untried=self.untried)
+
+
 class Point(Model):
     """A generation in which the full model scored some candidates."""
 
@@ -52,5 +70,7 @@ class Checkpoint(Model):
     curve: tuple[Point, ...] = ()
     records: tuple[Candidate, ...] = ()  # the latest that beat all before them
     front: tuple[Candidate, ...] = ()  # the Pareto front, or the repertoire
+    leaders: tuple[Candidate, ...] = ()  # the best of all, from the top
+    checked: tuple[Checked, ...] = ()  # once it has ended: the leaders, as far as the first that holds
     last_fault: str = ""
     search: dict[str, Any] = parameter({})

@@ -20,6 +20,7 @@ from voxelgait.optimize.settings import Settings
 from voxelgait.optimize.workers import Workers
 from voxelgait.physics.scene import Scene
 from voxelgait.physics.trace import Trace
+from voxelgait.physics.variants import Check
 
 STILL = 1e-3  # of the robot's size in a cycle
 COMPARED_CYCLES = 5
@@ -40,6 +41,7 @@ class Run:
         self.curve = checkpoint.curve
         self.records = checkpoint.records
         self.front = checkpoint.front
+        self.checks = [(each.candidate, each.check(self.label, self.unit)) for each in checkpoint.checked]
 
     def __repr__(self) -> str:
         return f"<Run in {self.folder}: generation {self.generation}, best {self.best_fitness} {self.unit}>"
@@ -49,14 +51,20 @@ class Run:
         return self.generation >= self.settings.generations
 
     @property
+    def winner(self) -> Candidate | None:
+        """The best leader that holds. If none does, or none has been checked, simply the best."""
+        holding = (leader for leader, check in self.checks if check.holds)
+        return next(holding, self.records[-1] if self.records else None)
+
+    @property
     def best_fitness(self) -> float | None:
-        return self.records[-1].fitness if self.records else None
+        return self.winner.fitness if self.winner else None
 
     @property
     def best_scene(self) -> Scene:
-        if not self.records:
+        if not self.winner:
             raise SceneError(self.warning or "No generation has been scored yet.")
-        return self.scene_of(self.records[-1])
+        return self.scene_of(self.winner)
 
     @property
     def baselines(self) -> dict[str, float | None]:
@@ -88,10 +96,32 @@ class Run:
         with damaged_if_odd(self._folder):
             return self._search.scene_of(candidate.genome)
 
+    def check_of(self, candidate: Candidate | None) -> Check | None:
+        """How a leader bore a finer model and small changes, if it was checked."""
+        return next((check for leader, check in self.checks if leader == candidate), None)
+
+    def figures(self, candidate: Candidate) -> str:
+        """Its fitness, and that in the finer model if it was checked."""
+        check, own = self.check_of(candidate), self.readable(candidate.fitness)
+        if not (check and (finer := check.finer)):
+            return own
+        return f"{own} ({finer.change}: {self.readable(finer.value)})"
+
+    @property
+    def doubt(self) -> str:
+        """What the check of the leaders found, unless the very best holds."""
+        if not self.checks or (best := self.checks[0])[1].holds:
+            return ""
+        if self.checks[-1][1].holds:
+            return f"A fitter one does not hold: No. {best[0].id}, with {self.figures(best[0])}."
+        has_finer = best[1].finer and not best[1].finer.within(best[1].tolerance)
+        advice = " The setting 'refine' selects for that." if has_finer and not self.settings.refine else ""
+        return f"None of the {len(self.checks)} best passes the check. {best[1].verdict}{advice}"
+
     def comparison(self, progress: Progress | None = None) -> dict[str, Trace]:
         """Runs of the evolved gait, the even wave and the median random gait, as far as there are such."""
         baselines = self._checkpoint.baselines
-        named = {"evolved": self.records[-1] if self.records else None}
+        named = {"evolved": self.winner}
         named |= {"wave": baselines.get("wave"), "random": baselines.get("random_median")}
         robots = {name: self.scene_of(candidate) for name, candidate in named.items() if candidate}
         period = self.scene.cycle() or 0
@@ -105,7 +135,7 @@ class Run:
     def readable(self, fitness: float | None) -> str:
         """A fitness in the unit that people expect, such as '18.9 mm/cycle'."""
         scale, unit = readable_unit(self.unit)
-        if fitness is None:
+        if fitness is None or math.isnan(fitness):
             return "none"
         return f"{np.format_float_positional(fitness * scale, 3, fractional=False, trim='-')} {unit}".rstrip()
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from voxelgait.errors import SceneError
-from voxelgait.optimize.objectives import Function, make_objective
+from voxelgait.optimize.objectives import Function, make_objective, signal_of
 from voxelgait.optimize.schedule import Outcome, Schedule
 from voxelgait.optimize.settings import Settings
 from voxelgait.physics.model import Model, parameter
@@ -54,7 +54,7 @@ class Scorer:
             if scene.signal("pull") is None:
                 raise SceneError("A limit on the pull needs a robot of two or more modules.")
             self._limits["pull"] = settings.max_pull
-        asked = {name.rpartition(":")[2].removeprefix("-") for name in (settings.objective, *self.others)}
+        asked = {signal_of(name) for name in (settings.objective, *self.others)}
         self._whole = ["pieces"] if scene.signal("joints") and scene.signal("pieces") else []
         if settings.may_shed or asked & {"joints", "pieces"}:
             self._whole = []

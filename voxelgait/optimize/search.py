@@ -63,6 +63,10 @@ class Search(ABC):
     @abstractmethod
     def front(self) -> list[Candidate]: ...
 
+    def trials_of(self, robot: Scene) -> list[tuple[Scene, int]]:
+        """The scenes and seeds on which a robot is scored. Empty if this search scores in its own way."""
+        return []
+
     def columns(self) -> list[str]:
         """The entries of a genome that the history lists."""
         return []

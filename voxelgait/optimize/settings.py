@@ -96,6 +96,13 @@ class Settings(Model):
     robust: int = parameter(
         0, "", "Score each gait on this many sets of unlike cubes; 0 uses the scene's own.", ge=0, le=1000
     )
+    leaders: int = parameter(
+        5, "", "How many of the best may be checked at the end. The best that holds wins.", ge=0, le=1000
+    )
+    refine: bool = parameter(
+        False,
+        help="Select for what holds at twice the resolution, or in the hollow model. Many times slower.",
+    )
     variation: Variation = parameter(Variation(), help="The differences that a robust gait must bear.")
     body: BodySettings = parameter(BodySettings(), help="For the method afpo.")
     program: ProgramSettings = parameter(ProgramSettings(), help="For the method gp.")
@@ -109,6 +116,8 @@ class Settings(Model):
             raise ValueError(f"'search' and 'robust' are for gaits, but the method {self.method} {work}")
         if self.method == "gp" and (self.task or self.brain):
             raise ValueError("'task' and 'brain' are for voxel robots, but the method gp evolves genes")
+        if self.method == "gp" and self.refine:
+            raise ValueError("'refine' needs a finer model, but graph creatures have none")
         if self.method != "afpo" and self.body != BodySettings():
             raise ValueError(f"'body' is for the method afpo, but {self.method} {work}")
         if self.method != "gp" and self.program != ProgramSettings():

@@ -196,6 +196,15 @@ class Scene(Model):
         """The same robot at twice the resolution, if its kind has one."""
         return self._behaviour().refined() if self.behaviour else None
 
+    @property
+    def stands_in(self) -> bool:
+        """Whether it is a fast model that was fitted to a detailed one."""
+        return False
+
+    def detailed(self) -> Self | None:
+        """The model that it stands in for, with the same controller and world."""
+        return self._behaviour().detailed() if self.stands_in else None
+
     def refined_signals(self, name: str) -> list[str]:
         """The signals of refined() whose mean is this one."""
         return self._behaviour().refined_signals(name) if self.behaviour else [name]

@@ -12,6 +12,7 @@ from voxelgait.physics.scene import Scene
 TOLERANCE = 0.25  # a result holds while no change moves it by more than this part of itself
 NUDGE = 0.05  # no lab knows its rubber or its floor better
 UNCHANGED, HALF_STEP, FINER = "as it is", "half the step", "twice the resolution"
+DETAILED = "the hollow model"
 
 
 class Variants(NamedTuple):
@@ -45,6 +46,11 @@ class Check:
         return self.runs[0].value
 
     @property
+    def finer(self) -> Rerun | None:
+        """The run at twice the resolution, or of the detailed model."""
+        return next((run for run in self.runs if run.change in (FINER, DETAILED)), None)
+
+    @property
     def holds(self) -> bool:
         return not self.untried and all(run.within(self.tolerance) for run in self.runs)
 
@@ -59,6 +65,8 @@ class Check:
             return " ".join([lead, *self.untried, most])
         if any(run.change == FINER for run in beyond):
             advice = "It depends on the grid: work at the finer one, or find a design that holds."
+        elif any(run.change == DETAILED for run in beyond):
+            advice = "Trust the hollow model over the fast one."
         elif any(run.change == HALF_STEP for run in beyond):
             advice = "The step is too long, or the motion is chaotic."
         else:
@@ -68,7 +76,8 @@ class Check:
 
 def variants_of(scene: Scene) -> Variants:
     """The scene, and each change that has a meaning for its kind."""
-    makers: dict[str, Callable[[], Scene | None]] = {HALF_STEP: scene.with_half_step, FINER: scene.refined}
+    makers: dict[str, Callable[[], Scene | None]] = {HALF_STEP: scene.with_half_step}
+    makers.update([_refinement(scene)])
     for more, less, scaled in (
         ("stiffer", "softer", scene.stiffened),
         ("more friction", "less friction", partial(_with_grip, scene)),
@@ -85,11 +94,23 @@ def variants_of(scene: Scene) -> Variants:
     return Variants(scenes, tuple(untried))
 
 
+def finer_model(scene: Scene) -> tuple[str, Scene] | None:
+    """The one change that brings a scene nearest to the truth, and the scene with it."""
+    change, make = _refinement(scene)
+    finer = make()
+    return None if finer is None else (change, finer)
+
+
 def relative_change(value: float, original: float) -> float:
     """Signed as the value's own change, whichever side of 0 the original lies on."""
     if original:
         return (value - original) / abs(original)
     return value * math.inf if value else 0.0
+
+
+def _refinement(scene: Scene) -> tuple[str, Callable[[], Scene | None]]:
+    """A stand-in's values were fitted at its own resolution, so it answers to what it stands in for."""
+    return (DETAILED, scene.detailed) if scene.stands_in else (FINER, scene.refined)
 
 
 def _with_grip(scene: Scene, factor: float) -> Scene | None:

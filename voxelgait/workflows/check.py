@@ -12,7 +12,16 @@ from voxelgait.physics.frame import Array
 from voxelgait.physics.runs import sample_times
 from voxelgait.physics.scene import Scene
 from voxelgait.physics.simulation import require_runnable, unknown_signal
-from voxelgait.physics.variants import FINER, TOLERANCE, UNCHANGED, Check, Rerun, relative_change, variants_of
+from voxelgait.physics.variants import (
+    DETAILED,
+    FINER,
+    TOLERANCE,
+    UNCHANGED,
+    Check,
+    Rerun,
+    relative_change,
+    variants_of,
+)
 
 STATISTICS: dict[str, tuple[str, Callable[[Array], float]]] = {
     "last": ("at the end", lambda values: values[-1]),
@@ -57,7 +66,7 @@ def check(
 
     unit = described.unit if described else "m"
     variants, untried = variants_of(scene)
-    costs = {change: _FINER_COST if change == FINER else 1 for change in variants}
+    costs = {change: _FINER_COST if change in (FINER, DETAILED) else 1 for change in variants}
     histories, errors = {}, {}
     for change, variant in variants.items():
         names = [signal] if signal else ["x", "y", "z"]

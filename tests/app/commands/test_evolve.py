@@ -9,6 +9,7 @@ def test_the_reported_fitness_is_what_the_saved_scene_travels(cli, tmp_path):
     assert result["evaluations"] == 32 and result["unit"] == "m/cycle"
     assert result["best_fitness"] > result["baselines"]["random_median"] > 0
     assert result["baselines"]["wave"] > 0
+    assert result["holds"] and result["refined_fitness"] == pytest.approx(result["best_fitness"], rel=0.25)
     best = vg.load(result["best_scene"])
     trace = best.simulation().sample(np.array([1, 6]) * best.cycle(), ["x", "y"])
     travel = np.hypot(np.diff(trace["x"]), np.diff(trace["y"]))[0] / 5
@@ -16,7 +17,7 @@ def test_the_reported_fitness_is_what_the_saved_scene_travels(cli, tmp_path):
 
 
 def test_options_reach_the_settings(cli, tmp_path):
-    words = "--preset walking --population 3 --generations 1 --objective=-mean:z --seed 7"
+    words = "--preset walking --population 3 --generations 1 --objective=-mean:z --seed 7 --option leaders=0"
     words += (
         " --option body.symmetry=y --option body.size=3,3,2 --option body.traits=shape --option max_tilt=null"
     )

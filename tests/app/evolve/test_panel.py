@@ -11,7 +11,8 @@ def panel(user, window):
     return user.tab(window, "Evolve")
 
 
-def set_size(user, panel, population, generations):
+def set_size(user, panel, population, generations, leaders=0):
+    panel.setup.change("leaders", leaders)
     user.type(panel.setup.fields["population"], str(population))
     user.type(panel.setup.fields["generations"], str(generations))
 
@@ -24,7 +25,7 @@ def click_dot(user, plot, index):
 
 def test_evolve_compare_play_adopt_and_undo(user, window, panel):
     bench = window.bench
-    set_size(user, panel, 8, 2)
+    set_size(user, panel, 8, 2, leaders=1)
     user.button(panel, "Evolve")
     bench.set({"name": "Renamed meanwhile"})
     before = bench.scene
@@ -32,6 +33,7 @@ def test_evolve_compare_play_adopt_and_undo(user, window, panel):
     assert [item.name() for item in panel.displacement.listDataItems()][1].count("wave") == 1
     assert panel.fitness.best.getData()[1][-1] == pytest.approx(panel.run.best_fitness * 1e3)
     assert len(panel.fitness.median.getData()[1]) == 2 and "times the wave" in panel.status.text()
+    assert "twice the resolution" in panel.status.text()
 
     click_dot(user, panel.fitness, -1)
     assert bench.run.scene == panel.run.best_scene and bench.scene is before

@@ -2,6 +2,7 @@
 
 import json
 import logging
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -102,13 +103,14 @@ def evolve(
         raise Cancelled(f"Stopped. Go on with: voxelgait evolve --out {out} --resume") from None
     if run.best_fitness is None:
         raise VoxelgaitError(f"{run.warning} See the column 'fault' of {RunFolder(out).history}.")
-    if run.warning:
-        note(f"Warning: {run.warning}")
+    for warning in filter(None, (run.warning, run.doubt)):
+        note(f"Warning: {warning}")
     _report(run, RunFolder(out).best, as_json)
 
 
 def _report(run: "Run", best: Path, as_json: bool) -> None:
-    success = run.records[-1].features.get("success")
+    assert run.winner
+    success, check = run.winner.features.get("success"), run.check_of(run.winner)
     if as_json:
         print_json(
             {
@@ -122,12 +124,22 @@ def _report(run: "Run", best: Path, as_json: bool) -> None:
                 "front": [
                     {"id": member.id, "fitness": member.fitness} | member.features for member in run.front
                 ],
-                "warnings": [run.warning] if run.warning else [],
+                "holds": check and check.holds,
+                "refined_fitness": check and check.finer and check.finer.value,
+                "checks": [
+                    {"id": leader.id, "holds": own.holds, "runs": list(map(asdict, own.runs))}
+                    for leader, own in run.checks
+                ],
+                "warnings": list(filter(None, (run.warning, run.doubt))),
             }
             | ({} if success is None else {"success": success})
         )
         return
     print(f"{'Best':20} {run.readable(run.best_fitness)}")
+    if check and check.finer:
+        print(f"{check.finer.change.capitalize():20} {run.readable(check.finer.value)}")
+    if check and check.holds:
+        print(f"{'Check':20} {check.verdict}")
     if success is not None:
         print(f"{'Meets the mark':20} in {success:.0%} of the search's own episodes")
     for name, title in _BASELINES.items():

@@ -181,7 +181,7 @@ class EvolvePanel(Panel):
         self._advance(self.run)
 
     def _robot(self) -> Candidate | None:
-        return self._chosen or (self.run.records[-1] if self.run and self.run.records else None)
+        return self._chosen or (self.run.winner if self.run else None)
 
     def _choose(self, robot: Candidate | None) -> None:
         self._chosen = robot
@@ -192,11 +192,11 @@ class EvolvePanel(Panel):
 
     def _compare(self) -> None:
         run, (compared, when) = self.run, self._compared
-        if not run or not run.records or run.records[-1] == compared or self._comparing:
+        if not run or not run.winner or run.winner == compared or self._comparing:
             return
         if self.running and compared and time.monotonic() - when < SECONDS_BETWEEN_COMPARISONS:
             return
-        self._compared = run.records[-1], time.monotonic()
+        self._compared = run.winner, time.monotonic()
         job = self._comparing = self.bench.start_job("Comparing gaits", run.comparison, quiet=True)
         job.succeeded.connect(self._show_comparison)
 
@@ -226,7 +226,9 @@ class EvolvePanel(Panel):
         if has_front:
             self.front.show_run(run, self._chosen)
         whose = "" if self._of_this_document else f"A run of {run.scene.name}. "
-        self.status.say(whose + (run.warning or self._summary(run)), "warning" if run.warning else "")
+        check = run.check_of(robot)
+        warns = run.warning or (check and not check.holds)
+        self.status.say(whose + (run.warning or self._summary(run)), "warning" if warns else "")
         self.status.setVisible(bool(self.status.text()) or not running)  # else the progress has the line
 
     def _summary(self, run: Run) -> str:
@@ -234,14 +236,15 @@ class EvolvePanel(Panel):
             return describe(run, self._chosen)
         if self._paused:
             return "Paused."
-        if self.running or run.best_fitness is None:
+        if self.running or not run.winner or run.best_fitness is None:
             return ""
         state = "Best" if run.finished else f"Stopped after generation {run.generation}. Best"
         wave = run.baselines["wave"]
         gain = f", {run.best_fitness / wave:.2f} times the wave" if wave and wave > 0 else ""
-        if (success := run.records[-1].features.get("success")) is not None:
+        if (success := run.winner.features.get("success")) is not None:
             gain = f", at the mark in {success:.0%} of its episodes"
-        return f"{state}: {run.readable(run.best_fitness)}{gain}. Click a dot to play that robot."
+        ending = run.doubt or ("It holds." if run.checks else "Click a dot to play that robot.")
+        return f"{state}: {run.figures(run.winner)}{gain}. {ending}"
 
 
 def _inspected(run: Run) -> Run:

@@ -121,4 +121,4 @@ class DisplacementPlot(Plot):
 
 
 def describe(run: Run, robot: Candidate) -> str:
-    return f"No. {robot.id} of generation {robot.generation}: {run.readable(robot.fitness)}"
+    return f"No. {robot.id} of generation {robot.generation}: {run.figures(robot)}"

@@ -14,6 +14,7 @@ from voxelgait.jobs import Progress
 from voxelgait.optimize.bodies import pareto
 from voxelgait.optimize.bodies.builder import BRAIN, Builder, fingerprint
 from voxelgait.optimize.bodies.encodings import Rng, mutated_weights
+from voxelgait.optimize.leaders import sifted
 from voxelgait.optimize.objectives import Function
 from voxelgait.optimize.records import Candidate
 from voxelgait.optimize.scoring import cautious
@@ -87,11 +88,16 @@ class BodySearch(Search):
             child.model_copy(update={"score": cautious([scorer.score(body, next(traces)) for _ in seeds])})
             for child, body in born
         ]
+        if self.settings.refine:
+            children = sifted(self, children, partial(self._surviving, elders), workers, progress)
         pool = elders + children
         self._population = [
             pool[row] for row in pareto.survivors(self._objectives(pool), self.settings.population)
         ]
         return Generation(children, self._population)
+
+    def trials_of(self, robot: Scene) -> list[tuple[Scene, int]]:
+        return [(robot, seed) for seed in self._seeds]
 
     def front(self) -> list[Candidate]:
         counts = pareto.dominators(self._objectives(self._population))
@@ -107,6 +113,10 @@ class BodySearch(Search):
     def restore(self, state: dict[str, Any]) -> None:
         self._population = [Candidate.model_validate(member) for member in state["population"]]
         self._seen = set(state["seen"])
+
+    def _surviving(self, elders: list[Candidate], children: list[Candidate]) -> list[int]:
+        rows = pareto.survivors(self._objectives(elders + children), self.settings.population)
+        return [row - len(elders) for row in rows if row >= len(elders)]
 
     def _objectives(self, members: list[Candidate]) -> Array:
         """A body that cannot win is last in everything, however young or small."""

@@ -75,6 +75,9 @@ class Evaluator:
             results[row].append(self._scorer.score(robot, trace))
         return [cautious(scores) for scores in results]
 
+    def trials_of(self, robot: Scene) -> list[tuple[Scene, int]]:
+        return [(robot.replace(trial.overrides(robot)), trial.seed) for trial in self.trials]
+
     def remember_only(self, genomes: Iterable[Genome], factor: int) -> None:
         """Forget all scores but those of these gaits, at this factor and in full."""
         kept = {_key(genome, each) for genome in genomes for each in (1, factor)}
@@ -94,12 +97,8 @@ class Evaluator:
             return str(error)
 
     def _variants(self, genome: Genome, factor: int) -> list[tuple[Scene, int]]:
-        nominal = self._scene.replace(genome)
-        variants = []
-        for trial in self.trials:
-            robot = nominal.replace(trial.overrides(nominal))
-            variants.append(((robot.sped_up(factor) if factor > 1 else None) or robot, trial.seed))
-        return variants
+        trials = self.trials_of(self._scene.replace(genome))
+        return [((robot.sped_up(factor) if factor > 1 else None) or robot, seed) for robot, seed in trials]
 
 
 def _key(genome: Genome, factor: int) -> str:

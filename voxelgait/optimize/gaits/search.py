@@ -12,6 +12,7 @@ from voxelgait.optimize.gaits.baselines import Baselines, score_baselines
 from voxelgait.optimize.gaits.evaluation import Evaluator, Genome
 from voxelgait.optimize.gaits.repertoire import Repertoire
 from voxelgait.optimize.gaits.screening import SMALLEST_POPULATION, Screening, choose_for_check
+from voxelgait.optimize.leaders import sifted
 from voxelgait.optimize.methods import METHODS, Optimiser
 from voxelgait.optimize.methods.base import best_first
 from voxelgait.optimize.objectives import Function
@@ -50,6 +51,9 @@ class GaitSearch(Search):
 
     def columns(self) -> list[str]:
         return list(self.space.bounds)
+
+    def trials_of(self, robot: Scene) -> list[tuple[Scene, int]]:
+        return self._evaluator.trials_of(robot)
 
     def front(self) -> list[Candidate]:
         return self._repertoire.elites()
@@ -98,6 +102,9 @@ class GaitSearch(Search):
             )
             for row, genome in enumerate(genomes)
         ]
+        if self.settings.refine:
+            candidates = sifted(self, candidates, _best_quarter, workers, progress)
+            ranks = np.array([candidate.rank for candidate in candidates])
         niches = self._repertoire.add(candidates) if self.settings.method == "map-elites" else None
         optimiser.tell(ranks, niches)
         return Generation(candidates, [candidates[row] for row in typical], factor, agreement)
@@ -138,8 +145,14 @@ class GaitSearch(Search):
         )
         # Almost any gait may enter a repertoire, so almost all would need the full model anyway.
         pays = settings.population >= SMALLEST_POPULATION and settings.method != "map-elites"
-        if pays and self.scene.sped_up(settings.screening) is not None:
+        if pays and not settings.refine and self.scene.sped_up(settings.screening) is not None:
             self._screening.start(settings.screening, [sample.rank for sample in baselines.scored], ranks_at)
+
+
+def _best_quarter(candidates: list[Candidate]) -> list[int]:
+    """They carry most of the weight in every method's next generation."""
+    ranks = np.array([candidate.rank for candidate in candidates])
+    return best_first(ranks)[: max(len(ranks) // 4, 1)].tolist()
 
 
 def _distinct(rows: list[int], genomes: Sequence[Genome]) -> list[int]:

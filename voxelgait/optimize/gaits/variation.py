@@ -19,7 +19,9 @@ class Trial:
     seed: int = 0
 
     def overrides(self, scene: Scene) -> dict[str, Any]:
-        return {path: scene.in_force(path) * factor for path, factor in self.factors.items()}
+        """A detailed model has other materials than its stand-in, and those stay as they are."""
+        own = {path for group in scene.scatter() for path in group.paths} if self.factors else ()
+        return {path: scene.in_force(path) * factor for path, factor in self.factors.items() if path in own}
 
 
 NOMINAL = Trial({})

@@ -40,8 +40,9 @@ class VoxelBehaviour(Behaviour[VoxelScene]):
         require_runnable(self.scene)
         return mechanics_of(self.scene).step
 
-    def refined(self) -> VoxelScene:
-        return resampling.doubled(self.scene)
+    def refined(self) -> VoxelScene | None:
+        """A brain runs in each voxel, so with more of them it is another controller."""
+        return None if self.scene.brain else resampling.doubled(self.scene)
 
     def refined_signals(self, name: str) -> list[str]:
         return resampling.doubled_signals(name)

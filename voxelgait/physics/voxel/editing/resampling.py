@@ -51,6 +51,10 @@ def resample(scene: VoxelScene, factor: float) -> VoxelScene:
             changes[f"probes.{key}.{name}"] = voxels.cells[nearest].tolist()
     for key, cavity in scene.cavities.items():
         changes[f"cavities.{key}.at"] = _cell_in_cavity(scene, key, voxels, factor) or cavity.at
+    if scene.task:
+        low, size = np.array(scene.task.start.low), np.array(scene.task.start.size)
+        low, high = np.floor(low * factor + 1e-9), np.ceil((low + size) * factor - 1e-9)
+        changes |= {"task.start.low": low.tolist(), "task.start.size": (high - low).tolist()}
     for key, sensor in scene.network.sensors().items():
         changes[f"network.neurons.{key}.signal"] = _moved_signal(sensor.signal, voxels, factor)
     if task := scene.task:

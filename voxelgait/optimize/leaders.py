@@ -1,0 +1,120 @@
+"""Whether a search's best candidates survive a finer model. A search exploits every flaw of a coarse one."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+import numpy as np
+
+from voxelgait.errors import SceneError
+from voxelgait.jobs import Progress
+from voxelgait.optimize.objectives import signal_of
+from voxelgait.optimize.records import Candidate, Checked
+from voxelgait.optimize.scoring import Score, cautious
+from voxelgait.optimize.search import Search
+from voxelgait.optimize.workers import Batch, Workers
+from voxelgait.physics.scene import Scene
+from voxelgait.physics.trace import Trace
+from voxelgait.physics.variants import FINER, TOLERANCE, UNCHANGED, finer_model, relative_change, variants_of
+
+
+def best_distinct(candidates: Iterable[Candidate], count: int) -> tuple[Candidate, ...]:
+    """The fittest that could win, best first. Of equals, the earlier one."""
+    best: list[Candidate] = []
+    for candidate in sorted(candidates, key=lambda each: -each.rank):
+        if len(best) == count or candidate.fitness is None:
+            break
+        if all(candidate.genome != other.genome for other in best):
+            best.append(candidate)
+    return tuple(best)
+
+
+def check_leaders(
+    search: Search, leaders: Sequence[Candidate], workers: Workers, progress: Progress
+) -> tuple[Checked, ...]:
+    """From the best down, until one holds."""
+    found: list[Checked] = []
+    for place, leader in enumerate(leaders, 1):
+        progress.report(progress.fraction, f"Checking leader {place} of up to {len(leaders)}")
+        variants, untried = variants_of(search.scene_of(leader.genome))
+        changes = [change for change in variants if change != UNCHANGED]
+        scores = _rescored(search, [(leader, each, variants[each]) for each in changes], workers, progress)
+        found.append(
+            Checked(candidate=leader, scores=dict(zip(changes, scores, strict=True)), untried=untried)
+        )
+        if found[-1].check().holds:
+            break
+    return tuple(found)
+
+
+def require_finer_model(scene: Scene) -> None:
+    """For the setting `refine`. A scene whose body is still to be evolved has no voxels to resample."""
+    if getattr(scene, "brain", None) or (scene.kind != "voxel" and finer_model(scene) is None):
+        raise SceneError(f"'refine' needs a finer model, and '{scene.name}' has none.")
+
+
+def sifted(
+    search: Search,
+    candidates: Sequence[Candidate],
+    kept: Callable[[list[Candidate]], Iterable[int]],
+    workers: Workers,
+    progress: Progress,
+) -> list[Candidate]:
+    """With a fault on those that do not hold in the finer model, which leads selection back to the tolerance.
+
+    That model is dear, and can only lower a rank. So it runs just the rows that selection has `kept`, and
+    then those that move up in their place.
+    """
+    judged, tried = list(candidates), set[int]()
+    while rows := [row for row in kept(judged) if row not in tried and judged[row].fitness is not None]:
+        tried.update(rows)
+        finer = {row: model for row in rows if (model := finer_model(search.scene_of(judged[row].genome)))}
+        scores = _rescored(search, [(judged[row], *model) for row, model in finer.items()], workers, progress)
+        for (row, (change, _)), score in zip(finer.items(), scores, strict=True):
+            judged[row] = _limited(judged[row], change, score)
+    return judged
+
+
+def _limited(candidate: Candidate, change: str, finer: Score) -> Candidate:
+    assert candidate.score and candidate.fitness is not None
+    moved = math.inf if finer.fitness is None else abs(relative_change(finer.fitness, candidate.fitness))
+    if moved <= TOLERANCE and not finer.fault:
+        return candidate
+    fault = f"It does not hold in {change}. {finer.fault}".strip()
+    score = candidate.score.model_copy(update={"fault": fault, "excess": min(moved, 1e6)})
+    return candidate.model_copy(update={"score": score})
+
+
+def _rescored(
+    search: Search, reruns: Sequence[tuple[Candidate, str, Scene]], workers: Workers, progress: Progress
+) -> list[Score]:
+    """Of each candidate's variant, which a change names, on the trials that the candidate had."""
+    scorer, named = search.scorer, signal_of(search.settings.objective)
+    runs = []
+    for row, (_, change, variant) in enumerate(reruns):
+        sources = {name: [name] for name in scorer.signals(variant)}
+        if change == FINER and named in sources:
+            sources[named] = search.scene.refined_signals(named)
+        runs += [(row, robot, seed, sources) for robot, seed in search.trials_of(variant)]
+    batches = [
+        Batch(robot, [{}], scorer.schedule, [name for own in sources.values() for name in own], [seed])
+        for _, robot, seed, sources in runs
+    ]
+    trials: list[list[Score]] = [[] for _ in reruns]
+    for (row, robot, _, sources), trace in zip(runs, workers.run(batches, progress), strict=True):
+        trials[row].append(scorer.score(robot, _averaged(trace, sources)))
+    scores = map(cautious, trials)
+    if not scorer.objective.travels:
+        return list(scores)
+    return [_signed(score, candidate) for score, (candidate, *_) in zip(scores, reruns, strict=True)]
+
+
+def _averaged(trace: Trace, sources: Mapping[str, Sequence[str]]) -> Trace:
+    signals = {name: np.mean([trace[each] for each in own], 0) for name, own in sources.items()}
+    return Trace(trace.times, signals, trace.error)
+
+
+def _signed(score: Score, original: Candidate) -> Score:
+    """Going as far the other way is not the same result."""
+    if score.fitness and math.cos(score.features["bearing"] - original.features["bearing"]) < 0:
+        return score.model_copy(update={"fitness": -abs(score.fitness)})
+    return score

@@ -437,7 +437,7 @@ class VoxelScene(Scene):
             poisson_coupling=self.solver.poisson_coupling,
             relax=True,
             stop_when="motion-low",
-            stop_below=1e-8 * self.voxel_size,
+            stop_below=(3e-7 if self.solid else 1e-8) * self.voxel_size,
         )
         scene = scene.replace({"solver": solver})
         step = scene.time_step()

@@ -37,7 +37,7 @@ from voxelgait.physics.voxel.task import Draw
 from voxelgait.physics.voxel.voxels import distinct_cells
 
 # A stop condition must hold at this many checks in a row, this many steps apart.
-_CALM_CHECKS, _STEPS_BETWEEN_CHECKS = 10, 1000
+_CALM_CHECKS, _STEPS_BETWEEN_CHECKS, _SOLID_STEPS_BETWEEN_CHECKS = 10, 1000, 100
 _FURTHEST_CATCH = 0.25  # voxels; a hold puts its voxels back where they started, in one step
 
 
@@ -190,7 +190,8 @@ class VoxelSimulation(Simulation[VoxelScene]):
         if self.scene.solver.stop_when == "never":
             self._engine.advance(time)
         while self.scene.solver.stop_when != "never" and not self.finished:
-            check = (self.steps // _STEPS_BETWEEN_CHECKS + 1) * _STEPS_BETWEEN_CHECKS
+            interval = _SOLID_STEPS_BETWEEN_CHECKS if self.scene.solid else _STEPS_BETWEEN_CHECKS
+            check = (self.steps // interval + 1) * interval
             self._engine.advance(time, check)
             if self.steps < check:
                 break

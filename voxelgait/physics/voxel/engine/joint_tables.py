@@ -17,7 +17,10 @@ def build_joints(blueprints: Sequence[Blueprint], topology: Topology) -> Joints:
     scene, nodes, worlds = blueprints[0].scene, blueprints[0].mechanics.nodes, topology.worlds
     sites = scene.magnet_sites()
     members = [nodes.weights(rows, np.full(len(rows), 1 / max(len(rows), 1))) for rows in sites.rows]
-    counts, firsts = np.array([np.size(shares) for _, shares in members]), [rows[0] for rows in sites.rows[::8]]
+    counts, firsts = (
+        np.array([np.size(shares) for _, shares in members]),
+        [rows[0] for rows in sites.rows[::8]],
+    )
     modules = np.full(nodes.groups.max() + 1, -1, np.int32)
     numbers = {"": -1} | {key: number for number, key in enumerate(sites.modules)}
     modules[scene.groups()] = scene.voxels.module.map(numbers)

@@ -17,7 +17,7 @@ _EDGES = np.array(
 )
 _NODES = np.concatenate([_CORNERS, _CORNERS[_EDGES].sum(1) // 2])
 _FACES = ("P6", "P4"), ("P3", "P5"), ("P1", "P2")  # behind and ahead, along each axis
-_BULK = 50  # over the shear modulus, as in ours
+_BULK = 40  # over the shear modulus, as in ours
 
 
 def inflate_cube(
@@ -57,7 +57,8 @@ def _deck(yeoh: Mapping[str, float], kilopascals: float, across: int, whole: boo
         yield ",".join(map(str, [number, *nodes[:15]])) + ",\n" + ",".join(map(str, nodes[15:]))
     c10, c20, c30 = (yeoh[name] / 1e3 for name in ("C10", "C20", "C30"))
     yield f"*NSET,NSET=PROBE\n{numbers[2 * across + 2, 0, 0]}\n*MATERIAL,NAME=RUBBER\n*HYPERELASTIC,YEOH"
-    yield f"{c10:g},{c20:g},{c30:g},{1 / (_BULK * c10):g},1e9,1e9\n*SOLID SECTION,ELSET=ALL,MATERIAL=RUBBER\n*BOUNDARY"
+    yield f"{c10:g},{c20:g},{c30:g},{1 / (_BULK * c10):g},1e9,1e9"
+    yield "*SOLID SECTION,ELSET=ALL,MATERIAL=RUBBER\n*BOUNDARY"
     yield from (
         f"{number},{axis + 1}" for node, number in numbers.items() for axis in range(3) if not node[axis]
     )

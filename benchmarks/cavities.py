@@ -89,7 +89,7 @@ def print_errors(answers: dict[str, Any], names: list[str], meshes: slice) -> No
             for prescribed, error, pressure in errors(answers, name, millimetres):
                 spent, began = time.process_time() - began, time.process_time()
                 print(
-                    f"{name} {millimetres} mm, {prescribed}: {error:.2%} off, {pressure:.3f} kPa, {spent:.1f} s",
+                    f"{name} {millimetres} {prescribed}: {error:.2%}, {pressure:.3f} kPa, {spent:.1f} s",
                     flush=True,
                 )
 
@@ -108,9 +108,7 @@ def beside_calculix(answers: dict[str, Any], program: str) -> None:
             )
             if abs(shift / true - 1) <= error:  # the coarsest mesh that is as good
                 part = "whole cube" if whole else "an eighth"
-                print(
-                    f"CalculiX, {part}: {abs(shift / true - 1):.1%} off, {spent:.2f} s, {spent / ours:.1f} times ours"
-                )
+                print(f"CalculiX, {part}: {abs(shift / true - 1):.1%} off, {spent / ours:.1f} times our time")
                 break
 
 
@@ -118,9 +116,7 @@ def print_steps() -> None:
     for side in (10, 22, 46):
         block = VoxelScene.from_array(np.ones((side,) * 3, int), [{}], voxel_size=0.005)
         costs = [_step_cost(block.replace({"solver.element": element})) for element in ("beam", "solid")]
-        print(
-            f"{side**3:,} voxels: beam {costs[0]:.1f} ns, solid {costs[1]:.1f} ns, ratio {costs[1] / costs[0]:.2f}"
-        )
+        print(f"{side**3:,} voxels: solid {costs[1]:.1f} ns, {costs[1] / costs[0]:.2f} times a beam's")
 
 
 def _step_cost(scene: VoxelScene) -> float:

@@ -30,7 +30,7 @@ from voxelgait.physics.voxel.world import Body, PointProbe, RangeSensor, Region,
 Probe = Annotated[PointProbe | RangeSensor, Field(discriminator="type")]
 VOXEL_SIGNAL = re.compile(r"voxel\.(-?\d{1,5})_(-?\d{1,5})_(-?\d{1,5})\.(x|y|z|strain|stress|touch)")
 CORNER_SIGNAL = re.compile(r"corner\.(-?\d{1,5})_(-?\d{1,5})_(-?\d{1,5})\.([xyz])")
-_MOST_STATIC_STEPS, _STATIC_RAMP_STEPS = 500_000, 100
+_MOST_STATIC_STEPS, _STATIC_RAMP_STEPS = 500_000, 8  # the second for each voxel of the body's length
 _VOXEL_QUANTITIES = {"strain": ("", "Strain"), "stress": ("Pa", "Stress"), "touch": ("", "Touch (1 or 0)")}
 _SHIFTS = {axis: Signal("m", f"Displacement of the centre of mass along {axis}") for axis in "xyz"}
 _BODY_SIGNALS = {
@@ -441,7 +441,11 @@ class VoxelScene(Scene):
         )
         scene = scene.replace({"solver": solver})
         step = scene.time_step()
-        ramps = {f"cavities.{key}.ramp": _STATIC_RAMP_STEPS * step for key in self.cavities}
+        # A wall must not be flung faster than the rubber can follow.
+        ramp = _STATIC_RAMP_STEPS * step * float(np.ptp(self.voxels.bounds(), axis=0).max())
+        ramps = {
+            f"cavities.{key}.ramp": ramp * max(own.volume_ratio or 1, 1) for key, own in self.cavities.items()
+        }
         return scene.replace({"duration": min(_MOST_STATIC_STEPS * step, 1e7)} | ramps)
 
     def sped_up(self, factor: float) -> Self | None:

@@ -14,7 +14,7 @@ from voxelgait.physics.voxel.scene import VoxelScene
 
 # The bulk modulus over the shear modulus. Silicone's is in the thousands, which would cost many steps and
 # change little. A stiff layer in a softer body only has to stay long, and a rigid part to keep its shape.
-_BULK, _LAYER_BULK, _RIGID_BULK = 50, 15, 2.2
+_BULK, _LAYER_BULK, _RIGID_BULK = 40, 15, 2.2
 # A rigid material gets this many times the soft ones' shear modulus, at their density: that costs no step.
 # A static solution can afford more, and a body with nothing soft gets hard rubber's.
 _RIGID_CONTRAST, _STATIC_CONTRAST, _RIGID_ALONE = 14, 300, 4e6
@@ -66,7 +66,7 @@ class SolidMechanics(Mechanics):
     def stable_steps(self) -> Array:
         """At rest. The kernel keeps the same bound up to date: see solids.py."""
         per_mass = 4 * self.edge / self.inertia
-        shearing = 2 * self.shear + 24 * np.maximum(self.yeoh[1], 0)
+        shearing = 2 * self.shear
         if self.loss_factors is not None:
             shearing = shearing * sudden_stiffening(self.loss_factors)
         stiffness = 3 * self.bulk + shearing

@@ -1,11 +1,15 @@
 """Solid elements: one nearly incompressible Yeoh hexahedron for each voxel. See hexahedra.py for its modes.
 
-With J = det F and e = J^(-2/3) |F|² - 3, the energy in a voxel's volume is
+With J = det F, s = |F| / √3 and e = |F|² - 3 - 2 s (J - 1), the energy in a voxel's volume is
 
     W = C10 e + C20 e² + C30 e³ + K (J - 1)² / 2,
 
-measured at the centre alone, so that the volume does not lock. The hourglass modes store what an
-incompressible plate does in bending and twist. With n = f / |f|, for each axis k and the other two, i and j,
+measured at the centre alone, so that the volume does not lock. At J = 1, e is Yeoh's I1 - 3. A finite K makes
+the rubber softer, and with this e it does so by about μ / 3K at every strain. With the usual
+J^(-2/3) |F|² - 3, a bar at 300% strain would swell by an eighth, and bear a tenth too little.
+
+The hourglass modes store what an incompressible plate does in bending and twist. With n = f / |f|, for each
+axis k and the other two, i and j,
 
     a = ni·mj,  b = nj·mi,  c = ni·mi + nj·mj,    W += μ [2 (a² + a b + b²) + c² / 2] / 3,    μ = 2 C10,
 
@@ -129,23 +133,22 @@ def yeoh_stress(rubber: Table, entry: int, f: Triple) -> tuple[Triple, Value, Va
     """The first Piola stress, J, e, and a bound on the stiffness."""
     cofactor = cross(next_of(f), last_of(f))
     volume, squared = parts(dot(f, cofactor))[0], summed(dot(f, f))
-    root, e, secant, hardening = _change_of_shape(rubber, entry, volume, squared)
+    stretch, e, secant, hardening = _change_of_shape(rubber, entry, volume, squared)
+    distortion = along(scale(f, 1.0 - (volume - 1.0) / (3.0 * stretch)), cofactor, -stretch)  # half of de/dF
     bulk = load(rubber.bulk, entry)
-    pressure = bulk * (volume - 1.0) - secant * squared * (1 / 3) * (root * root * root)
     stiffness = bulk * summed(dot(cofactor, cofactor)) + 2.0 * secant
-    return along(scale(f, secant), cofactor, pressure), volume, e, stiffness + hardening
+    stiffness += hardening * summed(dot(distortion, distortion))
+    return along(scale(distortion, secant), cofactor, bulk * (volume - 1.0)), volume, e, stiffness
 
 
 @inlined
 def _change_of_shape(rubber: Table, entry: int, volume: Value, squared: Value) -> tuple[Value, ...]:
-    """J^(-1/3), e, the secant shear modulus, and a bound on the stiffness that its rise adds."""
-    root = 3.0 / (2.0 + volume)
-    for _ in range(3):  # Newton's way
-        root = root * (4 / 3 - (volume * (1 / 3) * root) * (root * root))
-    e = root * root * squared - 3.0
+    """The mean stretch s, Yeoh's e, the secant shear modulus, and four times its rise with e."""
+    stretch = sqrt(squared * (1 / 3))
+    e = squared - 3.0 - 2.0 * stretch * (volume - 1.0)
     c20, c30 = load(rubber.c20, entry), load(rubber.c30, entry)
-    secant = 2.0 * root * root * (load(rubber.c10, entry) + e * (2.0 * c20 + 3.0 * c30 * e))
-    return root, e, secant, 8.0 * max(c20 + 3.0 * c30 * e, 0.0) * squared
+    secant = 2.0 * (load(rubber.c10, entry) + e * (2.0 * c20 + 3.0 * c30 * e))
+    return stretch, e, secant, 8.0 * max(c20 + 3.0 * c30 * e, 0.0)
 
 
 @inlined
@@ -167,7 +170,7 @@ def branch_stress(
     )
     stress = _times_symmetric(f, shear * normal, shear * skew)
     stress = along(stress, cofactor, summed(dot(stress, f)) / (-3.0 * volume))
-    return stress, total_stiffness(maxwell, entry) * (2.0 * secant + hardening)
+    return stress, total_stiffness(maxwell, entry) * (2.0 * secant + hardening * squared)
 
 
 @inlined

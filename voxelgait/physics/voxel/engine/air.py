@@ -200,7 +200,8 @@ def _held_pressure(cavity: Record, own: Record, volume: float, step: float, leve
     own.held += move
     if cavity.supply == REGULATOR:
         return float(own.held)
-    stiffness = _SYRINGE_STIFFNESS / (cavity.mobility * cavity.step**2)
+    mobility = cavity.mobility * max(volume / cavity.rest_volume, 1.0) ** (4 / 3)  # it goes with area squared
+    stiffness = _SYRINGE_STIFFNESS / (mobility * cavity.step**2)
     lack = (1 + own.held) * cavity.rest_volume - volume
     own.push += _SYRINGE_RESET * stiffness * lack * step / cavity.step
     slowness = (move * cavity.rest_volume - (volume - own.volume)) * cavity.step / step

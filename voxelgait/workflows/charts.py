@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from voxelgait.errors import VoxelgaitError
+from voxelgait.io.figures import COLUMN, INKS, saved_figure, styled_figure
 from voxelgait.io.files import PathLike
 from voxelgait.io.measured import units as unit_names
 from voxelgait.physics.frame import Array
 from voxelgait.physics.trace import Trace
-from voxelgait.workflows.figures import COLUMN, INKS, saved_figure, styled_figure
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -11,9 +11,9 @@ from voxelgait.app.widgets.number import NumberField
 from voxelgait.app.widgets.preview import Preview
 from voxelgait.app.workbench import Workbench
 from voxelgait.errors import VoxelgaitError
+from voxelgait.io.figures import FIGURES
 from voxelgait.physics.model import unused_key
 from voxelgait.workflows import charts
-from voxelgait.workflows.figures import FIGURES
 
 TYPING_MS = 250  # the preview waits for a pause this long
 FORM_WIDTH = 290

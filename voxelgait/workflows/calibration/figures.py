@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from matplotlib.figure import Figure
 
+from voxelgait.io.figures import COLUMN, INKS, PAGE, saved_figure
 from voxelgait.io.files import PathLike
 from voxelgait.optimize.calibration.result import Outcome
 from voxelgait.workflows.calibration.display import shown_unit
-from voxelgait.workflows.figures import COLUMN, INKS, PAGE, saved_figure
 
 if TYPE_CHECKING:
     from voxelgait.workflows.calibration.trials import RobotTrials

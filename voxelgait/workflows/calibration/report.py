@@ -9,6 +9,7 @@ from typing import Any
 from voxelgait import __version__
 from voxelgait.errors import FileError
 from voxelgait.io import files
+from voxelgait.io.figures import FIGURES
 from voxelgait.io.files import PathLike, make_folder
 from voxelgait.io.measured import units
 from voxelgait.io.rig_recording import travel_per_cycle
@@ -20,7 +21,6 @@ from voxelgait.physics import paths
 from voxelgait.physics.scene import Scene
 from voxelgait.physics.voxel.scene import VoxelScene
 from voxelgait.workflows.calibration.display import shown_unit
-from voxelgait.workflows.figures import FIGURES
 
 REPORT_FILES = ("scene.json", "curves.csv", "fit.svg", "fit.pdf", "report.md")
 

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 os.environ.setdefault("QT_QPA_PLATFORM", "xcb")
+os.environ["VOXELGAIT_NO_WARMUP"] = "1"
 settings.register_profile(
     "seeded",
     derandomize=True,

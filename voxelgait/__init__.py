@@ -17,6 +17,9 @@ _HOMES = {
     "simulate": "physics.runs",
     "simulate_batch": "physics.runs",
     "check": "workflows.check",
+    "sweep": "workflows.sweeps",
+    "PneuNet": "physics.voxel.editing.pneunet",
+    "add_pneunet": "physics.voxel.editing.pneunet",
     "VoxelScene": "physics.voxel.scene",
     "Voxels": "physics.voxel.voxels",
     "HydrostatScene": "physics.hydrostat.scene",
@@ -76,11 +79,14 @@ if TYPE_CHECKING:  # the same names, for editors and type checkers
     from voxelgait.physics.simulation import Pull as Pull
     from voxelgait.physics.simulation import Simulation as Simulation
     from voxelgait.physics.trace import Trace as Trace
+    from voxelgait.physics.voxel.editing.pneunet import PneuNet as PneuNet
+    from voxelgait.physics.voxel.editing.pneunet import add_pneunet as add_pneunet
     from voxelgait.physics.voxel.scene import VoxelScene as VoxelScene
     from voxelgait.physics.voxel.voxels import Voxels as Voxels
     from voxelgait.workflows.calibration.calibrate import calibrate as calibrate
     from voxelgait.workflows.calibration.trials import compare as compare
     from voxelgait.workflows.check import check as check
+    from voxelgait.workflows.sweeps import sweep as sweep
 else:
 
     def __getattr__(name: str) -> Any:

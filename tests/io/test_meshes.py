@@ -180,3 +180,38 @@ def test_an_stl_that_would_lose_triangles_is_refused(tmp_path):
     path.write_bytes(BINARY[:80] + (6).to_bytes(4, "little") + BINARY[84:])
     with pytest.raises(FileError, match="states 6 triangles"):
         voxelgait.load(path)
+
+
+@pytest.mark.parametrize("body", ["solid", "hollow", "open"])
+def test_a_second_mesh_becomes_a_cavity(body, tmp_path, cli):
+    block, air = (
+        trimesh.creation.box(bounds=own) for own in ([(5, 5, 5), (25, 15, 15)], [(7, 7, 7), (13, 13, 13)])
+    )
+    if body == "hollow":
+        block = trimesh.util.concatenate([block, trimesh.Trimesh(air.vertices, air.faces[:, ::-1])])
+    block.export(tmp_path / "body.stl")
+    if body == "open":  # as it is cast, with an inlet one voxel wide
+        cells = np.ones((10, 5, 5), int)
+        cells[1:4, 1:4, 1:4] = cells[0, 2, 2] = 0
+        voxelgait.save(voxelgait.VoxelScene.from_array(cells, [{}], voxel_size=0.002), tmp_path / "body.stl")
+        air.apply_translation((-5, -5, -5))
+    air.export(tmp_path / "Lung.stl")
+    words = (
+        tmp_path / "body.stl",
+        tmp_path / "out.json",
+        "--cavity",
+        tmp_path / "Lung.stl",
+        "--voxel-size",
+        0.002,
+    )
+    done, scene = cli("convert", *words), voxelgait.load(tmp_path / "out.json")
+    assert ("1 voxels were added" in done.err) == (body == "open")
+    assert scene.solid and not scene.faults() and list(scene.cavities) == ["lung"]
+    assert scene.hollows().sizes.tolist() == [27] and len(scene.voxels) == 250 - 27
+
+
+def test_a_cavity_in_other_coordinates_is_refused(tmp_path):
+    for name, size in (("body", 10), ("air", 100)):
+        trimesh.creation.box((size,) * 3).export(tmp_path / f"{name}.stl")
+    with pytest.raises(FileError, match=r"air\.stl.*reaches outside body\.stl"):
+        meshes.read_mesh(tmp_path / "body.stl", cavities=[tmp_path / "air.stl"])

@@ -17,7 +17,11 @@ UNITS = {"p": "Pa", "bend": "rad", "x": "m", "z": "m"}
 def test_values_are_in_the_units_that_the_labels_name():
     earlier = Trace(STEPS, {"p": 20e3 * STEPS, "z": 0.005 * STEPS})
     chart = chart_of(TRACE, ["x", "bend", "z"], UNITS, against="p", others={"before": earlier})
-    assert [chart.x_label, *(g.label for g in chart.graphs)] == ["p (kPa)", "Displacement (mm)", "bend (°)"]
+    assert [chart.x_label, *(g.label for g in chart.graphs)] == [
+        "p (kPa)",
+        "Displacement (mm)",
+        "Bend angle (°)",
+    ]
     assert [curve.label for curve in chart.curves] == ["x", "z", "z, before", ""]
     ends = [(curve.x[-1], curve.y[-1]) for curve in chart.curves]
     np.testing.assert_allclose(ends, [(40, 20), (40, -10), (20, 5), (40, 90)])

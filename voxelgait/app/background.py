@@ -1,6 +1,9 @@
 """Long work, kept off the window's thread."""
 
+import sys
 import threading
+import time
+import traceback
 from collections import deque
 from collections.abc import Callable
 from typing import Any
@@ -52,8 +55,7 @@ class Job(QObject):
         self.cancel()
         self._timer.stop()
         self.running = False
-        if self._thread.is_alive():
-            self._thread.join(wait)
+        join(self._thread, wait)
 
     def _poll(self) -> None:
         self.start()
@@ -73,6 +75,19 @@ class Job(QObject):
         elif not isinstance(error, Cancelled):
             self.failed.emit(error)
         self.ended.emit()
+
+
+def join(thread: threading.Thread, seconds: float) -> None:
+    """Wait for a cancelled thread, but not while it compiles, which nothing can interrupt."""
+    deadline = time.monotonic() + seconds
+    while thread.is_alive() and time.monotonic() < deadline and not _is_compiling(thread):
+        thread.join(0.02)
+
+
+def _is_compiling(thread: threading.Thread) -> bool:
+    top = sys._current_frames().get(thread.ident or 0)
+    callers = traceback.walk_stack(top) if top else ()
+    return any(frame.f_globals.get("__name__", "").startswith("numba.") for frame, _ in callers)
 
 
 def _run(work: Callable[[Progress], Any], progress: Progress, outcome: list[Any]) -> None:

@@ -6,7 +6,18 @@ import sys
 import typer
 
 from voxelgait import __version__
-from voxelgait.app.commands import cables, calibrate, check, convert, evolve, rig, scenes, simulate, window
+from voxelgait.app.commands import (
+    cables,
+    calibrate,
+    check,
+    convert,
+    evolve,
+    rig,
+    scenes,
+    simulate,
+    sweep,
+    window,
+)
 from voxelgait.errors import VoxelgaitError
 
 app = typer.Typer(
@@ -16,7 +27,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (window, scenes, simulate, check, convert, evolve, calibrate, cables, rig):
+for module in (window, scenes, simulate, sweep, check, convert, evolve, calibrate, cables, rig):
     app.add_typer(module.commands)
 
 

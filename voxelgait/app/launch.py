@@ -1,5 +1,6 @@
 """Opening the window, or saying why that cannot be done."""
 
+import atexit
 import ctypes
 import gc
 import os
@@ -16,6 +17,7 @@ from voxelgait.errors import VoxelgaitError
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
 
+    from voxelgait.app.window.main import MainWindow
     from voxelgait.physics.scene import Scene
 
 FIRST_SCENE = "worm"
@@ -53,6 +55,7 @@ def launch(scene: "str | Scene | None" = None, dialect: str | None = None, *, pl
     window.show()
     QTimer.singleShot(0, window.bench.run.play if play else window.documents.offer_recovery)
 
+    _compile_meanwhile(window)
     status = 0
 
     def interrupt(number: int, _: Any) -> None:
@@ -74,6 +77,24 @@ def launch(scene: "str | Scene | None" = None, dialect: str | None = None, *, pl
         for number, handler in handlers.items():
             signal.signal(number, handler)
     return status
+
+
+def _compile_meanwhile(window: "MainWindow") -> None:
+    from PySide6.QtCore import QTimer
+
+    from voxelgait.app import warmup
+
+    if (process := warmup.start()) is None:
+        return
+
+    def look() -> None:
+        is_running = process.poll() is None
+        window.bench.set_status("compiler", "compiling the simulators, once" * is_running, "muted")
+        if is_running:
+            QTimer.singleShot(1000, window, look)
+
+    look()
+    atexit.register(process.kill)
 
 
 @contextmanager

@@ -49,6 +49,7 @@ class Workbench(QObject):
         self.run = Runner(scene, self)
         self.run.failed.connect(self.error)
         self.run.noted.connect(self.notify)
+        self.run.catch_up.started.connect(self.job_started)
         self.jobs: list[Job] = []
         self.panels: dict[str, Any] = {}  # those built so far
 

@@ -106,6 +106,7 @@ class Run:
         """The travel limit counts from the range `home`, or else from where the robot starts."""
         self.plan, self.duration = plan, duration
         self.began = ""
+        self.played = 0.0  # seconds so far, by the board's clock
         self.ending = STOPPED
         self._cycles = plan.cycles_in(duration)
         self._home = home
@@ -130,8 +131,9 @@ class Run:
                 rig.poll()
                 self._write_news(journal)
                 rig.check()
+                self.played = min(max(rig.time - self._start, 0), self.duration)
                 if progress:
-                    progress.report(min(max((rig.time - self._start) / self.duration, 0), 1))
+                    progress.report(self.played / self.duration)
             by_board = {"DONE": DONE, "QUIET": QUIET}.get(rig.stopped_by, STOPPED)
             self.ending = fence.crossed or (DONE if rig.state == "PLAY" else by_board)
         except ConnectionLost:

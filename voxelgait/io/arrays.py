@@ -98,7 +98,11 @@ def lost_surroundings(scene: VoxelScene) -> list[str]:
         losses.append("Obstacles.")
     if scene.world.terrain:
         losses.append("The terrain.")
-    return losses + [f"The {name}." for name in ("task", "brain") if getattr(scene, name)]
+    if scene.solid:
+        losses.append("Solid elements: the body becomes beams, whose hollows hold no air.")
+    if scene.cavities:
+        losses.append(f"The cavities ({', '.join(scene.cavities):.200}), with their valves and pressures.")
+    return losses + [f"The {name}." for name in ("magnets", "task", "brain") if getattr(scene, name)]
 
 
 def material_numbers(scene: VoxelScene) -> dict[str, int]:

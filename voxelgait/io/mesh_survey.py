@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -32,6 +33,9 @@ class Surface:
     thinnest_wall: float  # infinite if no two faces are opposite
     area: float
     is_closed: bool
+    linings: tuple[
+        tuple[Path, Array], ...
+    ] = ()  # cavities that came as files of their own, and their triangles
 
     @property
     def extent(self) -> Array:

@@ -20,7 +20,18 @@ from voxelgait.io import files
 from voxelgait.io.files import PathLike
 from voxelgait.io.scene_file import scene_from_data, scene_to_data
 from voxelgait.jobs import Progress
-from voxelgait.physics.frame import Array, Boxes, Cylinders, Frame, Legend, Lines, Mesh, Shapes, Spheres
+from voxelgait.physics.frame import (
+    Array,
+    Boxes,
+    Cylinders,
+    Frame,
+    Label,
+    Legend,
+    Lines,
+    Mesh,
+    Shapes,
+    Spheres,
+)
 from voxelgait.physics.model import Model, Vector
 from voxelgait.physics.scene import Scene
 from voxelgait.physics.trace import Trace
@@ -63,6 +74,8 @@ class _Frame(Model):
     spacing: float = Field(gt=0)
     legend: Legend | None
     status: str
+    timed: bool = True
+    labels: tuple[tuple[str, Vector, NonNegativeInt | None], ...] = Field((), max_length=1000)
 
 
 class _Contents(Model):
@@ -101,6 +114,7 @@ def write_recording(path: PathLike, recording: Recording, progress: Progress | N
             | {
                 "shapes": tuple(map(described, frame.shapes)),
                 "forces": frame.forces and described(frame.forces),
+                "labels": [(text, np.asarray(point).tolist(), badge) for text, point, badge in frame.labels],
             }
         )
         for frame in recording.frames
@@ -193,12 +207,16 @@ def _frame(stored: _Frame, arrays: list[Array]) -> Frame:
         raise ValueError("its forces must be lines, and it needs an upward direction")
     values = dict(stored)
     values.update(shapes=tuple(_shapes(each, arrays) for each in stored.shapes), forces=forces)
+    values.update(labels=tuple(Label(*label) for label in stored.labels))
     return Frame(**values)
 
 
 def _shapes(stored: _Shapes, arrays: list[Array]) -> Shapes:
     own = {name: arrays[number] for name, number in stored.arrays.items()}
-    if not stored.flags.keys() <= {"rounded", "arrows", "marker"} or not own.keys() <= {"faces", *_TAILS}:
+    if not stored.flags.keys() <= {"rounded", "arrows", "marker", "inside"} or not own.keys() <= {
+        "faces",
+        *_TAILS,
+    }:
         raise ValueError(f"{stored.sort} has an entry that is not known")
     try:
         shapes = _SORTS[stored.sort](**own | stored.flags)  # type: ignore[arg-type]

@@ -3,7 +3,9 @@
 from abc import ABC, abstractmethod
 from typing import Any, Generic
 
-from voxelgait.physics.frame import Frame, Part
+import numpy as np
+
+from voxelgait.physics.frame import Array, Frame, Part
 from voxelgait.physics.scene import Remark, Signal
 from voxelgait.physics.simulation import S, Simulation
 
@@ -27,6 +29,9 @@ class Behaviour(ABC, Generic[S]):
 
     @abstractmethod
     def part(self, pick_id: int) -> Part | None: ...
+
+    def picks(self, path: str) -> Array:
+        return np.empty(0, int)
 
     def fields(self) -> dict[str, Signal]:
         return {}

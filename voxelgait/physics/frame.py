@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from voxelgait.physics.model import ZERO, Vector
+from voxelgait.physics.model import ZERO, Vector, rgba
 
 Array = NDArray[Any]
 NOT_PICKABLE = -1
@@ -24,7 +24,8 @@ class Shapes:
     colours: Array  # (n, 4) uint8; alpha under 255 is see-through
     ids: Array | None = None  # (n,) int32 pick ids, stable from frame to frame; None lets clicks through
     values: Array | None = None  # (n,) of the frame's field; None or NaN keeps the shape's own colour
-    marker: bool = False  # a sign, such as a probe's arrow or a region's tint, and no part of the world
+    marker: bool = False  # a sign, such as a probe's pin or a load's arrow, and no part of the world
+    inside: bool = False  # drawn only when the body is cut or see-through, as the air in a cavity is
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -63,6 +64,14 @@ class Lines(Shapes):
     arrows: bool = False  # with a head at the end
 
 
+class Label(NamedTuple):
+    """A few words beside a point of the world."""
+
+    text: str
+    point: ArrayLike
+    badge: int | None = None  # set, it is a disc on the point, in the colour of this category
+
+
 @dataclass(frozen=True)
 class Legend:
     """Names the scalar field that the shapes' values hold."""
@@ -84,12 +93,14 @@ class Frame:
     legend: Legend | None = None
     forces: Lines | None = None  # arrows, drawn on request
     status: str = ""  # such as the state of a controller
+    timed: bool = True  # if not, `time` only numbers the frames, as in a sweep of static states
+    labels: tuple[Label, ...] = ()  # they are markers too
 
     def with_shapes(self, *more: Shapes) -> "Frame":
         return replace(self, shapes=(*self.shapes, *more))
 
     def without_markers(self) -> "Frame":
-        return replace(self, shapes=tuple(shapes for shapes in self.shapes if not shapes.marker))
+        return replace(self, shapes=tuple(shapes for shapes in self.shapes if not shapes.marker), labels=())
 
     def bounds(self) -> tuple[Array, Array]:
         """The lowest and highest corner of a box around all shapes."""
@@ -107,6 +118,18 @@ class Part:
     path: str = ""  # of its settings in the scene
     signals: tuple[str, ...] = ()  # its own, the most telling first
     actions: tuple[str, ...] = ()  # what can be done to it in a run, such as "kill"
+
+
+def colours_of(*colours: str) -> Array:
+    """(n, 4) from #rrggbb or #rrggbbaa."""
+    return np.array([rgba(colour) for colour in colours], np.uint8).reshape(-1, 4)
+
+
+def rim_of(faces: Array) -> Array:
+    """(n, 2) vertices of the edges that belong to only one of these faces."""
+    ends = np.sort(np.stack([faces, np.roll(faces, -1, 1)], 2).reshape(-1, 2)).astype(np.int64)
+    _, first, counts = np.unique(ends @ (2**32, 1), return_index=True, return_counts=True)
+    return ends[first[counts == 1]]
 
 
 def _extremes(shapes: Shapes) -> Iterator[Array]:

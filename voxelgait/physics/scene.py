@@ -8,7 +8,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 from voxelgait.physics import paths
-from voxelgait.physics.frame import Frame, Part
+from voxelgait.physics.frame import Array, Frame, Label, Part
 from voxelgait.physics.model import Model, parameter
 
 if TYPE_CHECKING:
@@ -43,6 +43,7 @@ class Remark:
     text: str
     path: str = ""
     blocks_run: bool = False
+    place: Label | None = None  # where to point in the view
 
 
 @dataclass(frozen=True)
@@ -117,6 +118,10 @@ class Scene(Model):
     def part(self, pick_id: int) -> Part | None:
         """What a pick id of this scene's frames stands for."""
         return self._behaviour().part(pick_id)
+
+    def picks(self, path: str) -> Array:
+        """The pick ids to highlight while a parameter path is selected."""
+        return self._behaviour().picks(path)
 
     @abstractmethod
     def summary(self) -> str:

@@ -12,14 +12,14 @@ from PIL import Image, ImageDraw, ImageFont
 
 from voxelgait.physics.frame import Array
 from voxelgait.physics.model import rgba
-from voxelgait.render.colours import ColourScale, round_up, value_limits
+from voxelgait.render.colours import BADGE_INK, ColourScale, category_colour, round_up, value_limits
 from voxelgait.render.look import Shot, Theme
 
 AXIS_COLOURS = ("#e5534b", "#46a758", "#3e8bf0")
 PREFIXES = {-4: "p", -3: "n", -2: "µ", -1: "m", 0: "", 1: "k", 2: "M", 3: "G", 4: "T"}
 PREFIXED_UNITS = ("m", "Pa", "J", "N", "N·m", "m/s", "W")
 MARGIN, TEXT, ROW, BAR_HEIGHT, MOST_ROWS = 12, 12, 18, 130, 12
-CAPTION_HEIGHT, EXTREMES_WIDTH, AXES_SIDE = 25, 104, 72
+CAPTION_HEIGHT, EXTREMES_WIDTH, AXES_SIDE, BADGE = 25, 104, 72, 21
 NARROWEST = 230  # holds the axes beside the longest scale bar
 
 
@@ -42,9 +42,12 @@ def lay_out(
     shot: Shot, scale: ColourScale | None, size: tuple[int, int], ratio: float, hint: str = ""
 ) -> Iterator[tuple[Patch, float, float]]:
     """Each patch, with its left and top in pixels."""
-    for label in shot.labels:
+    for label in (*(shot.frame.labels if shot.look.markers else ()), *shot.labels):
         x, y = shot.camera.project(label.point, size)
-        if np.isfinite(x):
+        if np.isfinite(x) and label.badge is not None:
+            patch = _badge(label.text, label.badge, ratio)
+            yield patch, x - patch.width / 2, y - patch.height / 2
+        elif np.isfinite(x):
             patch = _caption(label.text, shot.look.theme, ratio)
             yield patch, x + 10 * ratio, y - patch.height - 6 * ratio
     left, top, right, bottom = shot.look.kept(size)
@@ -65,7 +68,7 @@ def legend_patch(scale: ColourScale, theme: Theme, ratio: float) -> Patch:
 def room_needed(shot: Shot, ratio: float) -> Array:
     """For nothing to be written over the bodies: x and y pixels before them, after them, and in all."""
     look, scale = shot.look, colour_scale(shot)
-    captions = look.clock + bool(shot.frame.status)
+    captions = (look.clock and shot.frame.timed) + bool(shot.frame.status)
     before = np.array([MARGIN, MARGIN + CAPTION_HEIGHT * captions])
     after = np.array([MARGIN, MARGIN + AXES_SIDE * 0.7 * look.scale])
     least = np.array([NARROWEST if look.scale or captions else 0.0, 0.0])
@@ -92,7 +95,7 @@ def _in_corners(
             yield extremes, width - margin - extremes.width, margin + key.height + 2 * ratio
     top = margin
     for text in (
-        f"t = {shot.frame.time:.{_decimals(shot.frame.time)}f} s" * shot.look.clock,
+        f"t = {shot.frame.time:.{_decimals(shot.frame.time)}f} s" * (shot.look.clock and shot.frame.timed),
         shot.frame.status,
         hint,
     ):
@@ -192,6 +195,16 @@ def _caption(text: str, theme: Theme, ratio: float, widest: int = 400) -> Patch:
     for number, line in enumerate(lines):
         sheet.text(7, 11.5 + 16 * number, line, theme.ink)
     return sheet.patch()
+
+
+@lru_cache(64)
+def _badge(text: str, category: int, ratio: float) -> Patch:
+    width = max(_width(text[:8], ratio) + 10, BADGE)
+    sheet = _Sheet(width + 1, BADGE + 1, 2 * ratio)  # drawn double, since Pillow's curves are jagged
+    sheet.box(0, 0, width, BADGE, "#ffffff", corner=BADGE / 2)
+    sheet.box(1.5, 1.5, width - 3, BADGE - 3, category_colour(category), corner=BADGE / 2 - 1.5)
+    sheet.text(width / 2 + 0.25, BADGE / 2 + 0.25, text[:8], BADGE_INK, "mm")
+    return Patch(np.asarray(sheet.image.reduce(2)))
 
 
 @lru_cache(16)

@@ -29,18 +29,17 @@ class Batch:
         self._absent = _WHEN_ABSENT.keys() - columns.keys()
         if shapes.ids is not None:
             self._upload_bytes(ID, shapes.ids.astype("<i4"))
-        self._painted: tuple[ColourScale | None, Array, str] | None = None
+        self._painted: tuple[tuple[object, ...], Array] | None = None
         self._solid = self._glass = self._order = np.empty(0, int)
 
-    def paint(self, scale: ColourScale | None, highlight: Array, tint: str) -> None:
-        if (
-            self._painted
-            and self._painted[::2] == (scale, tint)
-            and np.array_equal(self._painted[1], highlight)
-        ):
+    def paint(self, scale: ColourScale | None, highlight: Array, tint: str, see_through: bool) -> None:
+        choices = scale, tint, see_through
+        if self._painted and self._painted[0] == choices and np.array_equal(self._painted[1], highlight):
             return
-        self._painted = scale, highlight, tint
+        self._painted = choices, highlight
         colours = paint(self.shapes, scale, highlight, tint)
+        if see_through:
+            colours[:, 3] //= 4
         GL.glBindVertexArray(self._array)
         self._upload_bytes(COLOUR, np.ascontiguousarray(colours).view(np.uint32)[:, 0])
         alpha = colours[:, 3]

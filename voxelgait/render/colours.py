@@ -38,6 +38,7 @@ CATEGORIES = (
     *("#4c9be8", "#f28e2b", "#e15759", "#59b36a", "#b07ad1", "#edc948", "#4cc2c0", "#ff9da7"),
     *("#9c755f", "#a5c93a", "#5061c4", "#d1499b"),
 )
+BADGE_INK = "#0b1522"  # reads on each of those
 Limits = tuple[float, float]
 
 
@@ -70,17 +71,22 @@ class ColourScale:
 
 
 def paint(shapes: Shapes, scale: ColourScale | None, highlight: Array, tint: str) -> Array:
-    """Each shape's colour as it is drawn."""
+    """Each shape's colour as it is drawn. A highlight never tints a field: see outlines.py."""
     colours = np.array(shapes.colours, np.uint8)
     if scale and shapes.values is not None:
         known = np.isfinite(shapes.values)
         # What has no value turns grey, so that its own colour is not read off the legend.
         colours[~known, :3] = 128 + colours[~known, :3].mean(1, keepdims=True) / 3
         colours[known, :3] = scale.colours(shapes.values[known])
-    if len(highlight) and shapes.ids is not None:
+    elif len(highlight) and shapes.ids is not None:
         chosen = np.isin(shapes.ids, highlight)
         colours[chosen] = 0.55 * colours[chosen] + 0.45 * np.array(rgba(tint))
     return colours
+
+
+def category_colour(index: int) -> str:
+    """That of a channel, in the view, in the Gait tab and on its valve's lamp."""
+    return CATEGORIES[index % len(CATEGORIES)]
 
 
 def value_limits(frames: Iterable[Frame]) -> Limits | None:

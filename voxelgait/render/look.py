@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from voxelgait.physics.frame import Array, Frame, Shapes
+from voxelgait.physics.frame import Array, Frame, Label, Shapes
 from voxelgait.render.camera import Camera
 
 Ground = Literal["floor", "white", "transparent"]
@@ -38,6 +38,7 @@ class Section(NamedTuple):
 class Look:
     dark: bool = False
     smooth: bool = False  # round off meshes of quadrilaterals, in place of drawing their edges
+    see_through: bool = False  # the body's skin, so that its cavities show
     forces: bool = False  # the frame's force arrows
     trail: bool = False  # the path of the frame's focus
     scale: bool = True  # a scale bar and the axes
@@ -61,13 +62,6 @@ class Look:
             round(part * side) for part, side in zip(self.crop, size * 2, strict=True)
         )
         return left, top, right, bottom
-
-
-class Label(NamedTuple):
-    """A few words beside a point of the world."""
-
-    text: str
-    point: Array
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

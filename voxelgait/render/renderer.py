@@ -8,7 +8,7 @@ import numpy as np
 from OpenGL import GL
 
 from voxelgait.errors import VoxelgaitError
-from voxelgait.physics.frame import Array, Frame, Shapes
+from voxelgait.physics.frame import Array, Frame, Mesh, Shapes
 from voxelgait.physics.model import rgba
 from voxelgait.render import annotations, shaders
 from voxelgait.render.batch import Batch
@@ -16,6 +16,7 @@ from voxelgait.render.camera import box_corners
 from voxelgait.render.colours import ColourScale
 from voxelgait.render.gl import Canvas, Framebuffer, Pixels, Program, Texture, bind_framebuffer, switch
 from voxelgait.render.look import Section, Shot
+from voxelgait.render.outlines import outlines
 from voxelgait.render.picking import PickMap
 
 LIGHT = np.array([-0.38, -0.3, 0.875])
@@ -120,9 +121,12 @@ class Renderer:
         scale = annotations.colour_scale(shot)
         forces = (frame.forces,) if look.forces and frame.forces else ()
         shown = (frame if look.markers else frame.without_markers()).shapes
+        shown = tuple(each for each in shown if look.see_through or look.section or not each.inside)
+        skin = shown[0] if look.see_through and shown and isinstance(shown[0], Mesh) else None
+        chosen = outlines(shown, shot.highlight, look.theme.highlight) if scale else ()
         layers = [
             [(shapes, look.smooth and number == 0) for shapes in layer if len(shapes.colours)]
-            for number, layer in enumerate((shown, shot.overlays, (*forces, *shot.on_top)))
+            for number, layer in enumerate((shown, (*shot.overlays, *chosen), (*forces, *shot.on_top)))
         ]
         wanted = {key for layer in layers for key in layer}
         for key in self._batches.keys() - wanted:
@@ -130,7 +134,7 @@ class Renderer:
         for key in wanted:
             if key not in self._batches:
                 self._batches[key] = Batch(*key)
-            self._batches[key].paint(scale, shot.highlight, look.theme.highlight)
+            self._batches[key].paint(scale, shot.highlight, look.theme.highlight, key[0] is skin)
         return scale, [[self._batches[key] for key in layer] for layer in layers]
 
     def _view(self, shot: Shot, size: Pixels, pixel_ratio: float) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from voxelgait.io.files import PathLike
 from voxelgait.io.measured import units as unit_names
 from voxelgait.physics.frame import Array
 from voxelgait.physics.trace import Trace
+from voxelgait.workflows.names import axis_name, legend_names
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -86,19 +87,22 @@ def chart_of(
     against  the signal along the x axis; by default, time
     others   runs to compare with, by name; they are dashed, and drawn where they have the signals
     """
-    lines = {name: [Curve(name, *points(trace, name, against), n)] for n, name in enumerate(signals)}
+    legend = {k: v for alike in by_unit(signals, units).values() for k, v in legend_names(alike).items()}
+    lines = {name: [Curve(legend[name], *points(trace, name, against), n)] for n, name in enumerate(signals)}
     for title, other in (others or {}).items():
         for n, name in enumerate(signals):
             if has_points(other, name, against):
-                lines[name].append(Curve(f"{name}, {title}", *points(other, name, against), n, dashed=True))
+                label = f"{legend[name]}, {title}"
+                lines[name].append(Curve(label, *points(other, name, against), n, dashed=True))
     every = [curve for curves in lines.values() for curve in curves]
     if not any(np.isfinite(curve.x + curve.y).any() for curve in every):
         raise VoxelgaitError("There is nothing to plot. Choose a signal, and run the scene.")
-    x_label, x_size = _axis(against or "Time", units[against] if against else "s", (c.x for c in every))
+    x_name, x_unit = (axis_name(against), units[against]) if against else ("Time", "s")
+    x_label, x_size = _axis(x_name, x_unit, (curve.x for curve in every))
     graphs = []
     for unit, names in by_unit(signals, units).items():
         curves = [curve for name in names for curve in lines[name]]
-        name = names[0] if len(names) == 1 else QUANTITIES.get(unit, "")
+        name = axis_name(names[0]) if len(names) == 1 else QUANTITIES.get(unit, "")
         label, size = _axis(name, unit, (curve.y for curve in curves))
         scaled = (
             replace(c, x=c.x / x_size, y=c.y / size, label=c.label if len(curves) > 1 else "") for c in curves

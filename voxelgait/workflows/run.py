@@ -10,6 +10,7 @@ from numba.core import event
 from voxelgait.jobs import Progress
 from voxelgait.physics.frame import Array, Frame
 from voxelgait.physics.scene import Scene
+from voxelgait.physics.simulation import Event
 from voxelgait.physics.trace import Trace
 
 
@@ -20,6 +21,7 @@ class Run:
     steps: int
     cpu_seconds: float  # of stepping alone: not building, compiling, reading or drawing
     finished: bool  # a stop condition ended it
+    events: list[Event]
 
 
 def run_scene(
@@ -57,7 +59,7 @@ def run_scene(
             if finished:
                 break
     trace = Trace(np.array(times), dict(zip(names, np.array(rows).T, strict=True)))
-    return Run(trace, frames, simulation.steps, clock.seconds, finished)
+    return Run(trace, frames, simulation.steps, clock.seconds, finished, simulation.events())
 
 
 class _SteppingClock(event.Listener):

@@ -122,9 +122,9 @@ def test_an_undoable_step_may_change_the_kind_of_scene(window, user):
 
 def test_the_gallery_opens_an_example(window, user):
     def choose(gallery):
-        [item] = gallery.list.findItems("snake", Qt.MatchFlag.MatchExactly)
-        gallery.list.setCurrentItem(item)
-        gallery.accept()
+        assert gallery.items.keys() == {example.name for example in examples()}
+        user.click(gallery.list.viewport(), gallery.list.visualItemRect(gallery.items["snake"]).center())
+        user.button(gallery, "Open")
 
     user.in_dialog(choose)
     user.button(window, "Examples")

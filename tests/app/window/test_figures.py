@@ -19,7 +19,7 @@ def test_one_signal_is_plotted_against_another_and_exported_with_typed_labels(
     run_briefly(window, user)
     plots = window.bench.panel("plots")
     pressure = next(name for name, signal in window.bench.scene.signals().items() if signal.unit == "Pa")
-    user.choose(plots.x_axis, pressure)
+    user.choose(plots.x_axis, "Channel 1: pressure")
     shown = plots.curves["x"].getData()[0]
     assert len(shown) > 10
     np.testing.assert_array_equal(shown, window.bench.run.trace()[pressure][: len(shown)])
@@ -37,7 +37,7 @@ def test_one_signal_is_plotted_against_another_and_exported_with_typed_labels(
     user.in_dialog(fill_in)
     user.click(plots.figure_button)
     texts = {each.text for each in ElementTree.parse(tmp_path / "a.svg").findall(".//{*}text")}
-    assert {"Worm & cube", "forward", f"{pressure} (kPa)"} <= texts
+    assert {"Worm & cube", "forward", "Pressure (kPa)"} <= texts
 
 
 def test_a_picture_is_cropped_by_dragging_and_saved_as_previewed(window, user, answers, tmp_path):

@@ -241,3 +241,14 @@ def test_jaws_lift_what_friction_can_hold_and_let_go():
     light, heavy = lifted(0.05), lifted(0.4)
     assert light[:2] == pytest.approx([0.02, 0.02], abs=1e-3) and abs(light[1] - light[0]) < 1e-6
     assert abs(light[2]) < 1e-3 and heavy.max() < 1e-3
+
+
+def test_the_contact_force_on_a_stack_is_the_weight_that_it_passes_on():
+    block = np.argwhere(np.ones((3, 3, 2)))
+    scene = VoxelScene.from_array(np.ones((3, 3, 2), int), [{"viscosity": 200}], voxel_size=0.01)
+    for key, height in (("middle", 2), ("top", 4)):
+        scene = scene.add_body(key, Voxels(np.add(block, (0, 0, height)), "m1"))
+    simulation, weight = scene.simulation(), 18 * 1e-3 * 9.81
+    simulation.advance_to(1)
+    read = simulation.read([f"contact.{name}" for name in ("top.z", "top.x", "middle.z", "middle.normal")])
+    assert np.divide(list(read.values()), weight) == pytest.approx([1, 0, 1, 3], abs=0.01)

@@ -3,7 +3,7 @@
 import json
 import math
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -15,6 +15,7 @@ from voxelgait.jobs import Progress
 if TYPE_CHECKING:
     from voxelgait.physics.scene import Scene
 
+COMPILING = "Compiling the simulator, once"
 SceneArgument = Annotated[str, typer.Argument(metavar="SCENE", help="A file, or an example's name.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object, in SI units.")]
 SeedOption = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
@@ -92,4 +93,28 @@ def progress_bar(title: str) -> Iterator[Progress]:
     label = rich.TextColumn("{task.description}", markup=False)
     with rich.Progress(label, *columns, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task(title, total=1)
-        yield Progress(lambda job: bar.update(task, completed=job.fraction, description=job.message or title))
+        progress = Progress(
+            lambda job: bar.update(task, completed=job.fraction, description=job.message or title)
+        )
+        with _naming_the_compiler(
+            lambda busy: bar.update(task, description=COMPILING if busy else progress.message or title)
+        ):
+            yield progress
+
+
+def _naming_the_compiler(tell: Callable[[bool], None]) -> Any:
+    """A context in which numba says when it starts and stops. Loading from its cache does not count."""
+    from numba.core import event
+
+    class Listener(event.Listener):
+        depth = 0
+
+        def on_start(self, _: event.Event) -> None:
+            self.depth += 1
+            tell(True)
+
+        def on_end(self, _: event.Event) -> None:
+            self.depth -= 1
+            tell(self.depth > 0)
+
+    return event.install_listener("numba:run_pass", Listener())

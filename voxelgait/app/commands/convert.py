@@ -29,6 +29,9 @@ def convert(
         float | None, typer.Option(help="From a mesh: the voxels' edge in metres. Default: fits its walls.")
     ] = None,
     mesh_unit: Annotated[str, typer.Option(help="From a mesh: its unit, such as mm or in.")] = "mm",
+    cavity: Annotated[
+        list[Path] | None, typer.Option(metavar="MESH", help="From a mesh: a cavity's own mesh. Repeatable.")
+    ] = None,
     at: Annotated[
         float | None,
         typer.Option(min=0, max=1e7, help="To STL: the deformed surface after this many seconds."),
@@ -45,12 +48,14 @@ def convert(
         raise SceneError(f"--mesh-unit takes a length, such as mm, cm, m or in, not '{mesh_unit}'.")
     if not from_mesh and (voxel_size is not None or mesh_unit != "mm"):
         raise SceneError("--voxel-size and --mesh-unit are for STL and OBJ files. Use --set voxel_size=...")
+    if cavity and not from_mesh:
+        raise SceneError("--cavity is for an IN that is an STL or OBJ file.")
     if at is not None and (at != at or target.suffix.lower() != ".stl"):
         raise SceneError("--at takes a time in seconds, and an OUT that ends in .stl.")
-    files.require_apart([target], scenes.files_to_spare(source, target))
+    files.require_apart([target], [*scenes.files_to_spare(source, target), *(cavity or ())])
 
     if from_mesh:
-        scene = prepared(meshes.read_mesh(source, voxel_size, unit.factor), settings)
+        scene = prepared(meshes.read_mesh(source, voxel_size, unit.factor, cavity or ()), settings)
     else:
         scene = open_scene(source, dialect, settings, also_written=target.suffix.lower() in (".vxa", ".vxc"))
     if at is None:

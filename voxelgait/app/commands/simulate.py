@@ -167,6 +167,9 @@ def _pixels(size: str) -> tuple[int, int]:
 def _report(scene: "Scene", run: "Run", as_json: bool) -> None:
     duration = float(run.trace.times[-1])
     last = {name: float(values[-1]) for name, values in run.trace.signals.items()}
+    for event in run.events:
+        if event.warns:
+            note(f"Warning: t = {event.time:.4g} s. {event.text}")
     if as_json:
         judged = {"reward": last["reward"], "success": bool(last["success"])} if scene.has_task else {}
         print_json(
@@ -176,6 +179,7 @@ def _report(scene: "Scene", run: "Run", as_json: bool) -> None:
                 "displacement": run.trace.displacement,
                 "signals": last,
                 "cpu_seconds": run.cpu_seconds,
+                "events": [event._asdict() for event in run.events],
             }
             | judged
         )
@@ -185,3 +189,6 @@ def _report(scene: "Scene", run: "Run", as_json: bool) -> None:
     for name, value in last.items():
         signal = scene.signal(name)
         print(f"  {name:24} {value:12.6g} {signal.unit if signal else ''}".rstrip())
+    for event in run.events:
+        if not event.warns:
+            print(f"  t = {event.time:.4g} s: {event.text}")

@@ -51,6 +51,10 @@ class Editor(QObject):
         """They follow the window's own tool, which selects a part and pulls on a running robot."""
         return []
 
+    def first_steps(self) -> list[QAction]:
+        """What an empty scene offers, besides the examples."""
+        return []
+
     def panels(self) -> dict[str, QWidget]:
         """Tabs on the left, by title. The scene tree comes after them."""
         return {}

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent,
 from voxelgait.app.gait.rows import Rows
 from voxelgait.app.widgets.form import entry_title
 from voxelgait.physics.control.gait import Channel, Gait
-from voxelgait.render.colours import CATEGORIES
+from voxelgait.render.colours import category_colour
 
 GRIP_PIXELS = 6
 SNAP, FINE_SNAP = 0.01, 0.001  # in cycles
@@ -102,12 +102,12 @@ class Cycle(Rows):
         track, is_valve = self.track_of(index), channel.shape == "valve"
         size = f"duty {channel.duty:.2f}" if is_valve else f"peak {channel.amplitude:.3g}"
         values = f"phase {channel.phase % 1:.2f}   {'has a timeline' if channel.timeline else size}"
-        self.paint_row(painter, index, entry_title(key, channel), values, key == self.selected)
+        self.paint_row(painter, index, entry_title(key, channel), values, key == self.selected, key)
         painter.save()
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setOpacity(0.45 if channel.timeline else 1)
         painter.setClipRect(track, Qt.ClipOperation.IntersectClip)
-        ink = QColor(CATEGORIES[index % len(CATEGORIES)])  # as when the view is coloured by channel
+        ink = QColor(category_colour(index))
         (self._paint_bar if is_valve else self._paint_wave)(painter, track, channel, ink)
         painter.restore()
 

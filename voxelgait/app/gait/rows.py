@@ -7,8 +7,9 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from voxelgait.app.theme import theme
+from voxelgait.render.colours import BADGE_INK, category_colour
 
-NAME_WIDTH, RULER_HEIGHT = 96, 18
+NAME_WIDTH, RULER_HEIGHT, BADGE = 116, 18, 19
 Align = Qt.AlignmentFlag
 
 
@@ -53,8 +54,10 @@ class Rows(QWidget):
     def is_exposed(self, row: int, event: QPaintEvent) -> bool:
         return self.track_of(row).adjusted(-NAME_WIDTH, -2, self.value_width, 2).intersects(event.rect())
 
-    def paint_row(self, painter: QPainter, row: int, name: str, values: str, selected: bool) -> None:
-        """All but what lies on its track."""
+    def paint_row(
+        self, painter: QPainter, row: int, name: str, values: str, selected: bool, channel: str = ""
+    ) -> None:
+        """All but what lies on its track. A channel's key goes on a badge, as it does on its cubes."""
         colours, track = theme.colours, self.track_of(row)
         painter.setPen(Qt.PenStyle.NoPen)
         if selected:
@@ -63,9 +66,18 @@ class Rows(QWidget):
         painter.setBrush(QColor(colours.field if theme.dark else colours.window))
         painter.drawRoundedRect(track, 3, 3)
         top, height = track.top() - 2, track.height() + 4
+        left = 6.0
+        if channel:
+            side = min(height - 1, BADGE)
+            badge = QRectF(3 + (BADGE - side) / 2, track.center().y() - side / 2, side, side)
+            painter.setBrush(QColor(category_colour(row)))
+            painter.drawEllipse(badge)
+            painter.setPen(QColor(BADGE_INK))
+            painter.drawText(badge.adjusted(-4, -4, 4, 4), Align.AlignCenter, channel[:2])
+            left += BADGE + 2
         painter.setPen(QColor(colours.text))
-        name = painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, NAME_WIDTH - 12)
-        painter.drawText(QRectF(6, top, NAME_WIDTH, height), Align.AlignVCenter, name)
+        name = painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, int(NAME_WIDTH - left - 6))
+        painter.drawText(QRectF(left, top, NAME_WIDTH, height), Align.AlignVCenter, name)
         painter.setPen(QColor(colours.muted))
         painter.drawText(
             QRectF(track.right() + 12, top, self.value_width, height), Align.AlignVCenter, values

@@ -157,7 +157,9 @@ class Timeline(Rows):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for row, track in enumerate(self.tracks):
                 if self.is_exposed(row, event):
-                    self.paint_row(painter, row, track.title, self._about(row), track.path == self.selected)
+                    table, _, key = track.path.rpartition(".")
+                    chosen, badge = track.path == self.selected, key * (table == "gait.channels")
+                    self.paint_row(painter, row, track.title, self._about(row), chosen, badge)
                     self._paint_curve(painter, row, track)
                     self._paint_points(painter, row, track)
             tick = _round_step(self.span * PIXELS_PER_TICK / self.track_of(0).width())

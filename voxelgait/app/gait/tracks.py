@@ -9,10 +9,10 @@ from voxelgait.app.widgets.form import entry_title
 from voxelgait.physics.control.gait import Channel
 from voxelgait.physics.frame import Array
 from voxelgait.physics.scene import Scene
-from voxelgait.physics.voxel.drawing import HELD, LOADED
+from voxelgait.physics.voxel.markers import HELD, LOADED
 from voxelgait.physics.voxel.scene import VoxelScene
 from voxelgait.physics.voxel.world import Region
-from voxelgait.render.colours import CATEGORIES
+from voxelgait.render.colours import category_colour
 
 Point = tuple[float, float | None]  # a time and a level
 Points = tuple[Point, ...]
@@ -89,11 +89,11 @@ def tracks_of(scene: Scene) -> list[Track]:
     if not isinstance(scene, VoxelScene):
         return []
     tracks = [
-        Track(f"gait.channels.{key}", channel, CATEGORIES[index % len(CATEGORIES)], scene.gait.period)
+        Track(f"gait.channels.{key}", channel, category_colour(index), scene.gait.period)
         for index, (key, channel) in enumerate(scene.gait.channels.items())
     ]
     for key, region in scene.regions.items():
         if region.timeline or any((*region.force, *region.torque, *region.displacement, *region.rotation)):
             colour = HELD if any(region.fixed.flags()) else LOADED
-            tracks.append(Track(f"regions.{key}", region, colour[:7], scene.gait.period))
+            tracks.append(Track(f"regions.{key}", region, colour, scene.gait.period))
     return tracks

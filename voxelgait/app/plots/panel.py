@@ -23,6 +23,7 @@ from voxelgait.physics.scene import Scene, Signal
 from voxelgait.physics.trace import Trace
 from voxelgait.physics.voxel.scene import VoxelScene
 from voxelgait.workflows import charts
+from voxelgait.workflows.names import axis_name, legend_names, name_of
 
 REDRAW_MS = 150
 FIRST_SPAN = 30.0  # seconds that the time axis starts with, at most
@@ -74,6 +75,7 @@ class PlotsPanel(Panel):
         self.list.toggled.connect(self.set_plotted)
         self.x_axis.edited.connect(self.plot_against)
         bench.opened.connect(self._start_afresh)
+        bench.run.swept.connect(self._take_sweep)
         bench.picked.connect(self._take_part)
         for signal in (bench.scene_changed, bench.run.loaded):
             signal.connect(self._take_scene)
@@ -94,6 +96,17 @@ class PlotsPanel(Panel):
             self.plotted[name] = min(set(range(len(self.plotted) + 1)) - set(self.plotted.values()))
             self.bench.run.watch([name])
         self._rebuild()
+
+    def plot(self, names: list[str]) -> None:
+        """These, in place of the others of their unit."""
+        self._take_scene()
+        names = [name for name in names if name in self._signals]
+        units = {self._signals[name].unit for name in names}
+        self.plotted = {
+            name: ink for name, ink in self.plotted.items() if self._signals[name].unit not in units
+        }
+        for name in names:
+            self.set_plotted(name, True)
 
     def plot_against(self, name: str) -> None:
         """Put a signal along the x axis, or charts.TIME."""
@@ -117,7 +130,7 @@ class PlotsPanel(Panel):
             self, "Export signals", {".csv": "Table in SI units"}, "signals.csv"
         ):
             try:
-                write_trace(path, trace)
+                self.bench.run.sweep.write(path) if self.bench.run.sweep else write_trace(path, trace)
             except VoxelgaitError as error:
                 self.bench.report(error)
             else:
@@ -160,6 +173,13 @@ class PlotsPanel(Panel):
         self._signals = {}
         self._take_scene()
 
+    def _take_sweep(self) -> None:
+        sweep = self.bench.run.sweep
+        assert sweep
+        self.plotted = {name: colour for colour, name in enumerate(sweep.telling_signals())}
+        self.against, self._signals = sweep.path, {}
+        self._take_scene()
+
     def _take_part(self, _: int, part: Part) -> None:
         self.plotted.pop(self._passing, None)
         self._clicked, self._passing = part.signals, ""
@@ -188,7 +208,8 @@ class PlotsPanel(Panel):
 
     def _rebuild(self) -> None:
         self.list.show_signals(self._signals, self.plotted)
-        self.x_axis.set_choices({charts.TIME: "Time"} | {name: name for name in self._signals})
+        timed = {} if self.bench.run.sweep else {charts.TIME: "Time"}
+        self.x_axis.set_choices(timed | {name: str(name_of(name)) for name in self._signals})
         self.x_axis.set_value(self.against)
         units = self._units()
         by_unit = charts.by_unit(self.plotted, units)
@@ -200,13 +221,13 @@ class PlotsPanel(Panel):
         self._used = len(by_unit)
         self.curves = {}
         for plot, (unit, names) in zip(self.plots, by_unit.items(), strict=False):
-            plot.label_y(
-                names[0] if len(names) == 1 and len(names[0]) < 14 else charts.QUANTITIES.get(unit, ""), unit
-            )
+            alone = axis_name(names[0]) if len(names) == 1 else ""
+            plot.label_y(alone if 0 < len(alone) < 14 else charts.QUANTITIES.get(unit, ""), unit)
             plot.put_along_x(self.against, units.get(self.against, "s"))
             named = len(names) <= MOST_IN_LEGEND // len(by_unit)
+            legend = legend_names(names)
             for name in names:
-                self.curves[name] = plot.thinned_curve(name if named else "", self.plotted[name])
+                self.curves[name] = plot.thinned_curve(legend[name] if named else "", self.plotted[name])
             for age, pin in enumerate(reversed(self.pins)):
                 for index, name in enumerate(
                     name for name in names if charts.has_points(pin, name, self.against)
@@ -228,7 +249,8 @@ class PlotsPanel(Panel):
             return
         run = self.bench.run
         trace = run.trace()
-        if any(name not in self._signals and run.signal(name) for name in trace.signals):
+        is_gone = self.against and not run.signal(self.against)  # as a sweep's parameter is in the next run
+        if is_gone or any(name not in self._signals and run.signal(name) for name in trace.signals):
             self._take_scene()
         for name, curve in self.curves.items():
             is_sampled = charts.has_points(trace, name, self.against)
@@ -276,7 +298,7 @@ class TimePlot(Plot):
     def put_along_x(self, name: str, unit: str) -> None:
         """Call it before adding curves."""
         self._is_timed = name == charts.TIME
-        self.label_x(name or "Time", unit)
+        self.label_x(axis_name(name) if name else "Time", unit)
         self._span.setVisible(self._is_timed)
 
     def thinned_curve(self, name: str, colour: int, dashed: bool = False) -> Any:

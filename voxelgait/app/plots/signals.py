@@ -1,6 +1,9 @@
 """The list in which signals are ticked for plotting."""
 
+from typing import Any
+
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
 from voxelgait.app.theme import theme
@@ -8,6 +11,9 @@ from voxelgait.app.widgets import units
 from voxelgait.app.widgets.basic import column, tooltip, two_columns
 from voxelgait.app.widgets.fields import swatch
 from voxelgait.physics.scene import Signal as SignalInfo
+from voxelgait.workflows.names import name_of
+
+NAME = Qt.ItemDataRole.UserRole
 
 
 class SignalList(QWidget):
@@ -18,11 +24,13 @@ class SignalList(QWidget):
         self._signals: dict[str, SignalInfo] = {}
         self._plotted: set[str] = set()
         self.items: dict[str, QTreeWidgetItem] = {}
+        self._groups: dict[str, QTreeWidgetItem] = {}  # by owner
         self.filter = QLineEdit(placeholderText="Find a signal", clearButtonEnabled=True)
-        self.view = view = two_columns(90)
+        self.view = view = two_columns(80)
         view.setRootIsDecorated(False)
         view.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
-        view.setTextElideMode(Qt.TextElideMode.ElideLeft)
+        view.setItemsExpandable(False)
+        view.setIndentation(8)
         self.setLayout(column(self.filter, view, spacing=3))
         self.filter.textChanged.connect(self._apply_filter)
         view.itemClicked.connect(self._toggle)
@@ -32,8 +40,17 @@ class SignalList(QWidget):
         if list(signals.items()) != list(self._signals.items()):
             self._signals = signals
             self.view.clear()
-            self.items = {name: QTreeWidgetItem(self.view, [name]) for name in signals}
-            for name, item in self.items.items():
+            self.items, self._groups = {}, {}
+            for name in signals:
+                owner, quantity = name_of(name)
+                if owner and owner not in self._groups:
+                    self._groups[owner] = QTreeWidgetItem(self.view, [owner])
+                    self._groups[owner].setForeground(0, QColor(theme.colours.muted))
+                    self._groups[owner].setFirstColumnSpanned(True)
+                    self._groups[owner].setExpanded(True)
+                parent: Any = self._groups.get(owner, self.view)
+                item = self.items[name] = QTreeWidgetItem(parent, [quantity])
+                item.setData(0, NAME, name)
                 item.setToolTip(0, tooltip(f"{name}\n{signals[name].about}"))
                 item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
             self._apply_filter()
@@ -51,9 +68,13 @@ class SignalList(QWidget):
             item.setText(1, texts.get(name, ""))
 
     def _toggle(self, item: QTreeWidgetItem) -> None:
-        self.toggled.emit(item.text(0), item.text(0) not in self._plotted)
+        if name := item.data(0, NAME):
+            self.toggled.emit(name, name not in self._plotted)
 
     def _apply_filter(self) -> None:
         wanted = self.filter.text().lower()
         for name, item in self.items.items():
-            item.setHidden(wanted not in f"{name} {self._signals[name].about}".lower())
+            item.setHidden(wanted not in f"{name} {name_of(name)} {self._signals[name].about}".lower())
+        found = {name_of(name).owner for name, item in self.items.items() if not item.isHidden()}
+        for owner, group in self._groups.items():
+            group.setHidden(owner not in found)

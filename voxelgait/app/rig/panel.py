@@ -14,6 +14,7 @@ from voxelgait.app.rig.pushing import OnRecorded, Pusher
 from voxelgait.app.rig.range_plot import RangePlot
 from voxelgait.app.rig.refining import RefineDialog
 from voxelgait.app.rig.toolbar import RigToolbar, StopKey
+from voxelgait.app.rig.twin import Twin
 from voxelgait.app.rig.valves import ValveLamps
 from voxelgait.app.rig.virtual_settings import VirtualSettings
 from voxelgait.app.widgets import dialogs
@@ -46,9 +47,12 @@ class RigPanel(Panel):
         super().__init__(bench)
         control = self.control = RigControl(bench, self)
         self.pusher = Pusher(control, self)
+        self.twin = Twin(control, self)
         self.toolbar = RigToolbar(control, self.push)
         self.console, self.valves, self.identify = Console(control), ValveLamps(control), Identify(control)
         self.plot, self.reading = RangePlot(), ElidedLabel(role="muted")
+        self.travel = ElidedLabel()
+        self.travel.hide()
         self.duration = NumberField(None, "s", low=0.01, optional=True)
         self.duration.setToolTip(tooltip("How long a pushed gait plays. Empty is the scene's duration."))
         self.duration.setPlaceholderText("scene's")
@@ -128,9 +132,12 @@ class RigPanel(Panel):
         middle.setFixedWidth(246)
         self._virtual = button("Virtual rig…", self.open_virtual_settings, tip="Its noise, robot and speed.")
         self._save = button("Save…", self.pusher.save, tip="Save the latest run as CSV, with its scene.")
-        below = row(self.reading, "Play for", self.duration, self._virtual, self._save)
+        self._calibrate = button("Calibrate", self._hand_over, tip="Fit the scene to the latest run.")
+        below = row(self.reading, "Play for", self.duration, self._virtual, self._save, self._calibrate)
         below.setStretch(0, 1)
-        layout = row(self.console, middle, column(self.plot, below, spacing=4), margin=6, spacing=12)
+        layout = row(
+            self.console, middle, column(self.plot, self.travel, below, spacing=4), margin=6, spacing=12
+        )
         layout.setStretch(0, 4)
         layout.setStretch(2, 5)
         self.setLayout(layout)
@@ -138,6 +145,11 @@ class RigPanel(Panel):
     def _start_identify(self) -> None:
         self.bench.show_panel("rig")
         self.identify.start()
+
+    def _hand_over(self) -> None:
+        if self.pusher.run:
+            self.bench.show_panel("calibrate")
+            self.bench.panel("calibrate").sources.add(self.pusher.run.recording())
 
     def _write_firmware(self) -> None:
         if folder := dialogs.folder_path(self, "Where the sketch's folder goes"):
@@ -155,6 +167,8 @@ class RigPanel(Panel):
     def _on_pushed(self) -> None:
         self._showing_run = True
         self.identify.finish()
+        if self.pusher.run:
+            self.twin.follow(self.pusher.run)
 
     def _on_changed(self) -> None:
         control, rig = self.control, self.control.rig
@@ -164,6 +178,7 @@ class RigPanel(Panel):
         self._tools.setVisible(not self.identify.valve)
         self._virtual.setVisible(rig is not None and rig.synthetic)
         self._save.setEnabled(self.pusher.run is not None)
+        self._calibrate.setEnabled(bool(self.pusher.run and self.pusher.run.began and not control.activity))
         self._show_status()
         self._redraw()
 
@@ -175,9 +190,7 @@ class RigPanel(Panel):
         name = "virtual rig" if rig.synthetic else f"rig on {control.port}"
         text = f"{name} {control.activity or 'connected'}"
         if control.activity == "playing" and (run := self.pusher.run):
-            so_far = run.recording()
-            played = max(times.max(initial=0) for times in (so_far.times, so_far.valve_times))
-            text += f", {played:.0f} of {run.duration:g} s"
+            text += f", {run.played:.0f} of {run.duration:g} s"
         self.bench.set_status("rig", text, "warning" if control.activity else "good")
 
     def _on_polled(self) -> None:
@@ -198,6 +211,8 @@ class RigPanel(Panel):
 
     def _redraw(self) -> None:
         rig, trial = self.control.rig, self.refining and self.refining.running and self.refining.search
+        self.travel.setText("" if self.control.activity or not self._showing_run else self.pusher.travels())
+        self.travel.setVisible(bool(self.travel.text()))
         if trial and trial.current:
             self._showing_run = False
             self.plot.show_run(trial.current.recording(), None)

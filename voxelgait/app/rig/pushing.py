@@ -1,6 +1,7 @@
 """Pushing a gait from the window: check it, ask if in doubt, play it, and keep what was recorded."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from typing import Any
@@ -60,6 +61,18 @@ class Pusher(QObject):
             lambda outcome: job is self._rehearsal and self._confirm_and_play(run, on_done, outcome),
         )
         return True
+
+    def travels(self) -> str:
+        """Of the latest run and of its twin, found in the same way from the same pings."""
+        if self.run is None or self.prediction is None or not self.run.began:
+            return ""
+        recording, twin = self.run.recording(), self.prediction
+        expected = replace(recording, ranges=np.interp(recording.times, twin.times, twin[recording.signal]))
+        measured, simulated = (
+            quantity(own.travel_per_cycle(), "m", "mm", 3) for own in (recording, expected)
+        )
+        source = "on the virtual rig (synthetic)" if recording.synthetic else "measured"
+        return f"Travel per cycle: {measured} {source}, {simulated} simulated"
 
     def save(self) -> None:
         if self.run is None or not self.run.began:

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QGridLayout, QWidget
 
 from voxelgait.app.rig.control import RigControl
@@ -12,6 +12,7 @@ from voxelgait.app.widgets.basic import tooltip
 from voxelgait.hardware.profile import RigProfile
 from voxelgait.hardware.protocol import MAX_VALVES
 from voxelgait.hardware.rig import Rig
+from voxelgait.render.colours import BADGE_INK, category_colour
 
 PER_ROW = 8
 
@@ -22,6 +23,7 @@ class Lamp(QAbstractButton):
     def __init__(self, number: int) -> None:
         super().__init__()
         self.number, self.lit = number, False
+        self.ink = ""  # of its channel's badge, if the scene has that channel
         self.setAccessibleName(f"Valve {number}")
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # Space plays the simulation; it must not inflate a cube
         self.setFixedSize(QSize(28, 28))
@@ -35,10 +37,11 @@ class Lamp(QAbstractButton):
         colours = theme.colours
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QColor(colours.warning if self.lit else colours.border))
-            painter.setBrush(QColor(colours.warning if self.lit else colours.field))
-            painter.drawEllipse(QRectF(self.rect()).adjusted(1, 1, -1, -1))
-            ink = colours.on_accent if self.lit else colours.text if self.isEnabled() else colours.muted
+            glow = QColor(self.ink or colours.warning)
+            painter.setPen(QPen(glow if self.lit or self.ink else QColor(colours.border), 2))
+            painter.setBrush(glow if self.lit else QColor(colours.field))
+            painter.drawEllipse(QRectF(self.rect()).adjusted(2, 2, -2, -2))
+            ink = BADGE_INK if self.lit else colours.text if self.isEnabled() else colours.muted
             painter.setPen(QColor(ink))
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, str(self.number))
 
@@ -56,6 +59,7 @@ class ValveLamps(QWidget):
             lamp.clicked.connect(partial(self._switch, lamp.number))
         self._show_profile(RigProfile())
         control.changed.connect(self._on_changed)
+        control.bench.scene_changed.connect(self._on_changed)
         control.polled.connect(self._light)
         self._on_changed()
 
@@ -73,7 +77,10 @@ class ValveLamps(QWidget):
     def _show_profile(self, profile: RigProfile) -> None:
         for lamp in self.lamps:
             lamp.setVisible(lamp.number <= len(profile.valves))
+        channels = list(self._control.bench.scene.actuators())
         for lamp, valve in zip(self.lamps, profile.valves, strict=False):
+            lamp.ink = category_colour(channels.index(valve.channel)) if valve.channel in channels else ""
+            lamp.update()
             about = f"Valve {lamp.number}: channel {valve.channel}, pin {valve.fill_pin}."
             longest = profile.limits.longest_inflation
             lamp.setToolTip(tooltip(f"{about}\nClick to inflate for up to {longest:g} s, and again to shut."))

@@ -49,6 +49,12 @@ class Samples:
             self._repack(slice(0, end, 2), end + 1)
             self.gap *= 2
 
+    def fill(self, found: Trace) -> None:
+        """Take signals at times that have been sampled already."""
+        _, own, theirs = np.intersect1d(self._times[: self._count], found.times, return_indices=True)
+        for name, values in found.signals.items():
+            self._columns.setdefault(name, np.full(len(self._times), np.nan))[own] = values[theirs]
+
     def _repack(self, kept: slice, room: int) -> None:
         def packed(values: Array) -> Array:
             return np.concatenate([values[kept], np.full(room - len(values[kept]), np.nan)])
@@ -75,6 +81,12 @@ class Film:
         frames.append(frame)
         if len(frames) > 3 and (len(frames) > MOST_FRAMES or self._bytes > MOST_FRAME_BYTES):
             self._thin()
+
+    def redraw(self, frames: list[Frame]) -> None:
+        """These take the place of all up to the last of them."""
+        if frames:
+            self.frames = [*frames, *(frame for frame in self.frames if frame.time > frames[-1].time)]
+            self._bytes = sum(map(_own_bytes, self.frames, [None, *self.frames]))
 
     def at(self, time: float) -> Frame:
         """The nearest frame."""

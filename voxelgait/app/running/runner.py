@@ -8,15 +8,18 @@ from enum import Enum
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
+from voxelgait.app.running.catching_up import CatchUp
 from voxelgait.app.running.history import Film, Samples
+from voxelgait.app.running.retake import Script
 from voxelgait.app.running.worker import Report, Worker
 from voxelgait.errors import SceneError
 from voxelgait.physics.frame import Frame, Part
 from voxelgait.physics.runs import sample_times
 from voxelgait.physics.scene import Scene
 from voxelgait.physics.scene import Signal as SignalInfo
-from voxelgait.physics.simulation import Input, require_runnable
+from voxelgait.physics.simulation import Event, Input, require_runnable
 from voxelgait.physics.trace import Trace
+from voxelgait.workflows.sweeps import Sweep
 
 POLL_MS = 10
 STALL_SECONDS = 2.0
@@ -40,6 +43,8 @@ class Runner(QObject):
     field_changed = Signal()
     loaded = Signal()  # another scene altogether, rather than an edit
     solved = Signal()  # the frame is now the static solution
+    swept = Signal()  # the film and the samples are now the states of a sweep
+    happened = Signal()  # the events have changed
     noted = Signal(str)
     failed = Signal(object)  # the exception
 
@@ -55,6 +60,8 @@ class Runner(QObject):
         self.film = Film()  # these two outlast a reset, until the next run starts
         self.samples = Samples(1.0)
         self.ran = scene  # the scene that they are of
+        self.events: list[Event] = []
+        self.catch_up = CatchUp(self)
         self.actions: tuple[str, ...] = ()  # those that need no part
         self.preparing = False  # the simulator is loading or compiling
         self.solving = False  # the run seeks the static solution
@@ -67,6 +74,8 @@ class Runner(QObject):
         self._over = False  # the worker's run has finished
         self._timer = QTimer(self, interval=POLL_MS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._poll)
+        self.catch_up.done.connect(self._caught_up)
+        self.catch_up.failed.connect(self.noted)
 
     @property
     def time(self) -> float:
@@ -90,6 +99,11 @@ class Runner(QObject):
     def is_solved(self) -> bool:
         """Whether the frame is a static solution."""
         return self.solving and self.state is State.ENDED and self.replay_time is None
+
+    @property
+    def sweep(self) -> Sweep | None:
+        """Set if the last run was one. Its times then count its states."""
+        return self.catch_up.source if isinstance(self.catch_up.source, Sweep) else None
 
     @property
     def rate(self) -> float:
@@ -116,7 +130,9 @@ class Runner(QObject):
 
     def signal(self, name: str) -> SignalInfo | None:
         """Also knows the signals of parts that have grown during the run."""
-        known = self.ran.signal(name) or self.scene.signal(name)
+        known = (
+            (self.sweep and self.sweep.about.get(name)) or self.ran.signal(name) or self.scene.signal(name)
+        )
         return known or (self._worker.signal(name) if self._worker else None)
 
     # What to run
@@ -124,8 +140,8 @@ class Runner(QObject):
     def load(self, scene: Scene) -> None:
         """Start afresh with another scene."""
         keeps_field = type(scene) is type(self.scene) and self.field in scene.fields()
-        self.scene = self.ran = scene
-        self.film, self.samples = Film(), Samples(1.0)
+        self.scene = scene
+        self._forget(scene, None)
         self._watched = [name for name in self._watched if scene.signal(name)]
         if self.field and not keeps_field:
             self.field = ""
@@ -146,14 +162,16 @@ class Runner(QObject):
         else:
             self.reset()
 
-    def show_recording(self, frames: Sequence[Frame], trace: Trace) -> None:
-        """Replay an earlier run of the loaded scene."""
+    def show_recording(self, frames: Sequence[Frame], trace: Trace, sweep: Sweep | None = None) -> None:
+        """Replay an earlier run of the loaded scene, or show the last state of a sweep."""
         self.reset()
-        self.film, self.samples = Film(), Samples(_sample_gap(self.scene))
+        self._forget(sweep.states[0][0] if sweep else self.scene, sweep or Script(self.scene))
         self.film.frames = list(frames)
         self.samples.add(trace)
         self.sampled.emit()
-        self.scrub(0.0)
+        self.scrub(math.inf if sweep else 0.0)
+        if sweep:
+            self.swept.emit()
 
     def watch(self, signals: Sequence[str]) -> None:
         """Sample these too from now on, such as the signals of a single part."""
@@ -161,6 +179,7 @@ class Runner(QObject):
         if self._worker:
             self._worker.signals = self._signals()
             self._worker.resample()
+        self._complete()
 
     def unwatch(self) -> None:
         """Later runs sample only the scene's own signals."""
@@ -176,8 +195,8 @@ class Runner(QObject):
             self._show(self.scene.frame(field))
         elif self._worker:
             self._worker.colour_by(field)
-        if self.replay_time is not None:
-            self.noted.emit("A replay keeps the colours that it was recorded in.")
+        self.catch_up.is_stale = bool(self.film.frames)
+        self._complete()
 
     def set_speed(self, speed: float) -> None:
         self.speed = speed
@@ -201,6 +220,7 @@ class Runner(QObject):
             if self.replay_time >= self.film.frames[-1].time:
                 self.replay_time = 0.0
         elif worker := self._worker or self._start(self.scene):
+            self.catch_up.cancel()
             stops = self.solving or (self.stops_at_duration and self.time < self.scene.duration * (1 - 1e-6))
             worker.run_to(self.ran.duration if stops else math.inf, paced=not self.solving)
         else:
@@ -215,6 +235,7 @@ class Runner(QObject):
             if self._worker:
                 self._worker.run_to(None)
             self._enter(State.PAUSED)
+            self._complete()
 
     def toggle(self) -> None:
         self.pause() if self.playing else self.play()
@@ -224,13 +245,19 @@ class Runner(QObject):
         self.pause()
         if self.replay_time is not None:
             self.scrub(next((f.time for f in self.film.frames if f.time > self.time), math.inf))
-        elif self.state is not State.ENDED and (worker := self._worker or self._start(self.scene)):
-            worker.run_to(self.time + SAMPLES_PER_FRAME * _sample_gap(self.scene), paced=False)
+        elif self.state is not State.ENDED:
+            self.step_to(self.time + SAMPLES_PER_FRAME * _sample_gap(self.scene))
+
+    def step_to(self, time: float) -> None:
+        """Flat out to a time, and wait there: for keeping up with another clock."""
+        if worker := self._worker or self._start(self.scene):
+            worker.run_to(time, paced=False)
             self._enter(State.PAUSED)
 
     def reset(self) -> None:
         """Back to the scene at rest. The last run can still be plotted and replayed."""
         self._drop_worker()
+        self.catch_up.cancel()
         self._timer.stop()
         self.solving, self.replay_time = False, None
         self._show(self.scene.frame(self.field))
@@ -253,10 +280,12 @@ class Runner(QObject):
             self.pause()
             self._replay(to)
             self._enter(State.PAUSED if self._worker and not self._over else State.ENDED)
+            self._complete()
 
     def shutdown(self) -> None:
         self._timer.stop()
-        self._drop_worker(wait=0.0 if self.preparing else 5.0)  # a compiler cannot be interrupted
+        self.catch_up.cancel()
+        self._drop_worker(wait=0.0 if self.preparing else 5.0)
 
     # Behind the scenes
 
@@ -269,14 +298,31 @@ class Runner(QObject):
         except SceneError as fault:
             self.failed.emit(fault)
             return None
-        self.ran, self.film, self.samples = scene, Film(), Samples(_sample_gap(scene))
-        self._worker = Worker(scene, self.seed, self.field, self._signals(), self.samples.gap)
+        self._worker = Worker(scene, self.seed, self.field, self._signals(), _sample_gap(scene))
+        self._forget(scene, self._worker.script)
         self._worker.speed = self.speed
         self._worker.frame_gap = SAMPLES_PER_FRAME * self.samples.gap
         self.preparing, self.capacity, self._over = True, 0.0, False
         self._timer.start()
         self.sampled.emit()
         return self._worker
+
+    def _forget(self, scene: Scene, source: Script | Sweep | None) -> None:
+        """The last run, to make room for one of this scene."""
+        self.ran, self.film, self.samples, self.events = scene, Film(), Samples(_sample_gap(scene)), []
+        self.catch_up.begin(source)
+        self.happened.emit()
+
+    def _complete(self) -> None:
+        """While the run stands still, work out what it did not record."""
+        if not (self.at_rest or self.solving or (self.playing and self.live)):
+            known = [name for name in self._watched if self.signal(name)]
+            self.catch_up.fill(self.film, self.samples, self.field, known)
+
+    def _caught_up(self) -> None:
+        if not self.live:
+            self._show(self.film.at(self.time))
+        self.sampled.emit()
 
     def _drop_worker(self, wait: float = 0.0) -> None:
         if self._worker:
@@ -305,6 +351,9 @@ class Runner(QObject):
                 self.samples.add(samples)
             if report.capacity:
                 self.capacity += (report.capacity - self.capacity) * (0.05 if self.capacity else 1)
+            if report.events is not None and report.events != self.events:
+                self.events = report.events
+                self.happened.emit()
             if report.refusal:
                 self.noted.emit(report.refusal)
         worker.sample_gap = self.samples.gap

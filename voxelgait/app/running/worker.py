@@ -11,14 +11,16 @@ from typing import Any
 
 import numpy as np
 
+from voxelgait.app.running.retake import Script
 from voxelgait.errors import SceneError
 from voxelgait.physics.frame import Frame, Part
 from voxelgait.physics.scene import Scene, Signal
-from voxelgait.physics.simulation import Input, Simulation
+from voxelgait.physics.simulation import Event, Input, Simulation
 from voxelgait.physics.trace import Trace
 
 TICK = 1 / 50  # wall seconds between reports, and about the longest that an order waits
 MOST_FRAMES_IN_TICK = 2  # past the scene's duration; a finer replay slows a fast run and the window
+EVENTS_GAP = 0.3  # wall seconds
 MOST_UNREAD = 8  # reports; the worker then waits for the window
 
 
@@ -29,6 +31,7 @@ class Report:
     frames: list[Frame] = field(default_factory=list)
     samples: list[Trace] = field(default_factory=list)
     actions: tuple[str, ...] = ()
+    events: list[Event] | None = None  # all so far, if they were looked for
     capacity: float | None = None  # simulated seconds for each second of stepping
     halted: bool = False  # it has reached the time that it was told to run to
     finished: bool = False
@@ -42,6 +45,7 @@ class Worker:
 
     def __init__(self, scene: Scene, seed: int, field: str, signals: list[str], sample_gap: float) -> None:
         self.reports: deque[Report] = deque()
+        self.script = Script(scene, seed)
         self.speed = 1.0
         self.signals = signals
         self.sample_gap = sample_gap  # simulated seconds
@@ -55,6 +59,7 @@ class Worker:
         self._next_sample = 0.0
         self._stride = sample_gap / 1000  # simulated seconds that can be stepped within a tick
         self._last_span = 0.0  # simulated seconds in the last tick
+        self._events_due = 0.0
         self._report = Report()
         self._simulation: Simulation[Any]
         self.ready = False
@@ -73,6 +78,7 @@ class Worker:
         def obey() -> None:
             try:
                 self._simulation.send(given)
+                self.script.journal.append((self._simulation.time, given))
             except SceneError as refusal:
                 self._report.refusal = str(refusal)
             self._redraw()
@@ -82,6 +88,7 @@ class Worker:
     def apply(self, scene: Scene) -> None:
         def obey() -> None:
             if self._simulation.apply(scene):
+                self.script.journal.append((self._simulation.time, scene))
                 self._redraw()
             else:
                 self._report.needs_restart = self._stopped = True
@@ -196,5 +203,7 @@ class Worker:
         report = self._report
         if report.frames or report.samples or report.refusal or report.needs_restart or report.error:
             report.actions = self._simulation.actions() if self.ready else ()
+            if self.ready and (report.halted or report.error or time.monotonic() > self._events_due):
+                report.events, self._events_due = self._simulation.events(), time.monotonic() + EVENTS_GAP
             self._report = Report()
             self.reports.append(report)

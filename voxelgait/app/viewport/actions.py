@@ -20,8 +20,13 @@ VIEW_KEYS = {
 }
 LOOKS = {
     "smooth": ("&Smooth surface", "blur", "Round off the voxels."),
+    "see_through": ("See-t&hrough skin", "cube-scan", "Show the cavities inside."),
     "forces": ("Force &arrows", "arrow-top-right-thick", "Draw the loads and reactions of a run."),
-    "markers": ("&Markers", "map-marker-outline", "Draw the signs for probes, regions and loads."),
+    "markers": (
+        "&Markers",
+        "map-marker-outline",
+        "Draw the signs for probes, regions and loads, and the cubes' numbers.",
+    ),
     "trail": ("&Trail", "map-marker-path", "Draw the path of the centre of mass."),
     "scale": ("S&cale and axes", "ruler", "The bar is true at the point that the camera circles."),
 }

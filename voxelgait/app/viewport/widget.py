@@ -22,10 +22,10 @@ from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 from voxelgait.app.viewport.screen import Screen
 from voxelgait.app.viewport.tool import Pointer, Tool
 from voxelgait.errors import VoxelgaitError
-from voxelgait.physics.frame import Frame, Shapes
+from voxelgait.physics.frame import Frame, Label, Shapes
 from voxelgait.render.camera import Camera, Ray
 from voxelgait.render.history import History
-from voxelgait.render.look import Label, Look, Shot
+from voxelgait.render.look import Look, Shot
 from voxelgait.render.picking import Hit, PickMap
 
 DEGREES_PER_PIXEL = 0.4

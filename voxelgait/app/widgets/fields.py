@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from typing import Any, get_args, get_origin
+from typing import Any, cast, get_args, get_origin
 
 from pydantic_core import to_jsonable_python
 from PySide6.QtCore import Qt, Signal
@@ -157,12 +157,18 @@ class Several(QWidget):
         for part in self.parts:
             part.set_choices(choices)
 
-    def set_value(self, value: tuple[Any, ...]) -> None:
-        for part, each in zip(self.parts, value, strict=True):
+    def set_value(self, value: tuple[Any, ...] | None) -> None:
+        for part, each in zip(self.parts, value or [None] * len(self.parts), strict=True):
             part.set_value(each)
 
     def _commit(self) -> None:
-        self.edited.emit(tuple(part.value() for part in self.parts))
+        """Emptying one part unsets an optional value, and filling one in sets the others to 0."""
+        values = [part.value() for part in self.parts]
+        if None in values and isinstance(self.parts[0], NumberField):
+            is_emptied = cast(NumberField, self.sender()).value() is None
+            self.edited.emit(None if is_emptied else tuple(value or 0 for value in values))
+        else:
+            self.edited.emit(tuple(values))
 
 
 def swatch(colour: str) -> QIcon:
@@ -185,7 +191,15 @@ def field_for(parameter: Parameter) -> Any:
     members = _members(only)
 
     def number(kind: Any, alone: bool) -> NumberField:
-        limits: Any = {"low": parameter.low, "high": parameter.high, "optional": optional} if alone else {}
+        limits: Any = (
+            {
+                "low": parameter.low,
+                "high": parameter.high,
+            }
+            if alone
+            else {}
+        )
+        limits["optional"] = optional and (alone or not hasattr(only, "_fields"))  # a vector has a switch
         return NumberField(
             0, parameter.unit, parameter.shown_in, whole=kind is int, show_unit=alone, **limits
         )

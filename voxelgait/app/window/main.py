@@ -61,6 +61,8 @@ class MainWindow(QMainWindow):
         self.tree = SceneTree(bench, self.entries)
         self.inspector = Inspector(bench, self.entries, self.documents)
         self.remarks = RemarkList(bench)
+        for signal in (self.remarks.changed, bench.run.state_changed):
+            signal.connect(lambda: self.stage.point_at(self.remarks.shown))
         self.side_tabs = QTabWidget(usesScrollButtons=False)
         self.side_tabs.addTab(self.tree, "Scene")
         self._left = boxed(column(self.side_tabs, self.remarks, spacing=4))

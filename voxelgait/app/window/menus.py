@@ -104,6 +104,7 @@ class Menus(QObject):
         _fill(self._tool_menu, tools)
         _fill(self._menus["Edit"], [self._undo, self._redo, None, self._tool_menu, None, *editor.actions()])
         _fill(self._menus["View"], [*self._camera, None, *editor.view_actions(), None, *self._layout])
+        self._stage.first_steps.offer([*(editor.first_steps() or tools[1:3]), self._examples])
         for old in self._tools_shown:
             self.toolbar.removeAction(old)
         self.toolbar.insertActions(self._after_tools, tools)
@@ -152,7 +153,7 @@ class Menus(QObject):
             command.setToolTip(
                 tooltip(f"{command.text()}  ({command.shortcut().toString()})\n{step}".strip())
             )
-        self._record.setEnabled(len(run.film.frames) > 1)
+        self._record.setEnabled(len(run.film.frames) > 1 and not run.sweep)
         for command in (self._figure, self._signals):
             command.setEnabled(len(run.samples) > 0)
 

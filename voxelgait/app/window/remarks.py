@@ -1,8 +1,8 @@
-"""What to know before a run, kept in view while there is any."""
+"""What to know before a run, and what happened in the last, kept in view while there is any."""
 
 from functools import partial
 
-from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QSizePolicy
 
 from voxelgait.app.background import Job
@@ -13,10 +13,14 @@ from voxelgait.physics.scene import Remark, Scene
 
 SETTLE_MS = 350
 MOST_HEIGHT = 130
+BLOCKS, WARNS = ("alert-octagon-outline", "danger"), ("alert-outline", "warning")
+TELLS = "information-outline", "muted"
 
 
 class RemarkList(QFrame):
     """Remarks are found in the background once editing pauses: on a large body that takes a while."""
+
+    changed = Signal()
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__()
@@ -24,6 +28,7 @@ class RemarkList(QFrame):
         self._job: Job | None = None
         self.shown: list[Remark] = []
         self.setProperty("role", "strip")
+        self._heading = Label(role="heading")
         self.list = QListWidget()
         self.list.setWordWrap(True)
         self.list.setIconSize(QSize(16, 16))
@@ -32,13 +37,14 @@ class RemarkList(QFrame):
         self.list.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.list.setTextElideMode(Qt.TextElideMode.ElideNone)
         self.list.setResizeMode(QListWidget.ResizeMode.Adjust)
-        self.setLayout(column(Label("Before a run", "heading"), self.list, margin=6, spacing=2))
+        self.setLayout(column(self._heading, self.list, margin=6, spacing=2))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.hide()
         self._settle = QTimer(self, singleShot=True, interval=SETTLE_MS)
         self._settle.timeout.connect(self._look)
         self._settle.start()
         bench.scene_changed.connect(self._settle.start)
+        bench.run.happened.connect(self._fill)
         self.list.itemClicked.connect(self._go_to)
 
     def _look(self) -> None:
@@ -54,20 +60,31 @@ class RemarkList(QFrame):
         if scene is not self._bench.scene or remarks == self.shown:
             return
         self.shown = remarks
+        self.changed.emit()
+        self._fill()
+
+    def _fill(self) -> None:
+        """The newest event comes first."""
+        events = self._bench.run.events[::-1]
+        lines = [(f"{own.time:.3g} s: {own.text}", WARNS if own.warns else TELLS) for own in events]
+        lines += [(own.text, BLOCKS if own.blocks_run else WARNS) for own in self.shown]
+        self._heading.setText("In this run" if events else "Before a run")
         self.list.clear()
-        for remark in remarks:
-            icon = ("alert-octagon-outline", "danger") if remark.blocks_run else ("alert-outline", "warning")
-            item = QListWidgetItem(theme.icon(*icon), remark.text, self.list)
-            item.setToolTip(tooltip(remark.text))
+        for text, icon in lines:
+            QListWidgetItem(theme.icon(*icon), text, self.list).setToolTip(tooltip(text))
         metrics, room = self.list.fontMetrics(), max((self.parentWidget() or self).width() - 50, 100)
         heights = (
-            metrics.boundingRect(0, 0, room, 0, Qt.TextFlag.TextWordWrap, r.text).height() for r in remarks
+            metrics.boundingRect(0, 0, room, 0, Qt.TextFlag.TextWordWrap, text).height() for text, _ in lines
         )
-        self.list.setFixedHeight(min(sum(heights) + 8 * len(remarks), MOST_HEIGHT))
-        self.setVisible(bool(remarks))
+        self.list.setFixedHeight(min(sum(heights) + 8 * len(lines), MOST_HEIGHT))
+        self.setVisible(bool(lines))
 
     def _go_to(self, item: QListWidgetItem) -> None:
-        self._bench.select(self.shown[self.list.row(item)].path)
+        index, events = self.list.row(item), self._bench.run.events[::-1]
+        if index < len(events):
+            self._bench.run.scrub(events[index].time)
+        else:
+            self._bench.select(self.shown[index - len(events)].path)
 
 
 def _remarks(scene: Scene) -> list[Remark]:

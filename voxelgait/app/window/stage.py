@@ -10,13 +10,16 @@ from voxelgait.app.widgets import units
 from voxelgait.app.widgets.basic import ElidedLabel, Label, boxed, button, column, restyle, row, tooltip
 from voxelgait.app.widgets.fields import Choice
 from voxelgait.app.widgets.form import title_of
+from voxelgait.app.window.first_steps import FirstSteps
 from voxelgait.app.window.tools import Tools
 from voxelgait.app.workbench import Workbench
 from voxelgait.errors import VoxelgaitError
-from voxelgait.physics.frame import Frame
+from voxelgait.physics.frame import Frame, Spheres, colours_of
+from voxelgait.physics.scene import Remark
+from voxelgait.physics.voxel.scene import VoxelScene
 from voxelgait.render.picking import Hit
 
-STRIP_HEIGHT = 30
+STRIP_HEIGHT, FAULT = 30, "#ff3b30"
 SLOW_START_MS = 1500  # longer than loading compiled code takes
 COMPILING = "Preparing the simulator. The first time, it is compiled, which can take a minute."
 
@@ -27,6 +30,7 @@ class Stage(QWidget):
         self._bench, run = bench, bench.run
         self.viewport = view = Viewport()
         self.tools = Tools(bench, view)
+        self.first_steps = FirstSteps(view)
         self.caption = ElidedLabel()
         self.back = button("Back to my scene", bench.end_preview, icon="arrow-left")
         self.colour_by = Choice()
@@ -56,6 +60,7 @@ class Stage(QWidget):
         bench.selection_changed.connect(self._highlight)
         for signal in (self.tools.changed, bench.scene_changed):
             signal.connect(self._refresh_strip)
+            signal.connect(self._highlight_voxels)
         view.clicked.connect(self._pick)
         view.failed.connect(self._fail)
         theme.changed.connect(self._restyle)
@@ -82,8 +87,25 @@ class Stage(QWidget):
         self._bench.pick(hit.pick_id if hit else None)
 
     def _highlight(self) -> None:
+        bench = self._bench
         if self.tools.current is self.tools.buttons[self.tools.select]:
-            self.viewport.set_highlight([] if self._bench.pick_id is None else [self._bench.pick_id])
+            clicked = [] if bench.pick_id is None else [bench.pick_id]
+            self.viewport.set_highlight(np.append(clicked, bench.scene.picks(bench.selection)))
+
+    def _highlight_voxels(self) -> None:
+        """Their pick ids change with every edit. The other kinds' tools keep a highlight of their own."""
+        if isinstance(self._bench.scene, VoxelScene):
+            self.viewport.set_highlight()
+            self._highlight()
+
+    def point_at(self, remarks: list[Remark]) -> None:
+        """Mark the places that they name, such as a leak."""
+        places = [remark.place for remark in remarks if remark.place and self._bench.run.at_rest]
+        centres = np.array([place.point for place in places], float).reshape(-1, 3)
+        radii = np.full(len(places), self._bench.run.frame.spacing / 3)
+        spots = Spheres(centres=centres, radii=radii, colours=colours_of(*[FAULT] * len(places)))
+        self.viewport.set_overlay("remarks", *[spots] * bool(places), on_top=True)
+        self.viewport.set_labels("remarks", *places)
 
     def _fail(self, advice: str) -> None:
         QTimer.singleShot(0, self, lambda: self._bench.report(VoxelgaitError(advice)))
@@ -121,6 +143,8 @@ class Stage(QWidget):
             self._options = options
         self.caption.setVisible(options is None)
         self.caption.say(news or self._advice(), "" if news else "muted")
+        is_empty = not any(len(shapes.colours) for shapes in run.frame.shapes)
+        self.first_steps.setVisible(is_empty and self.tools.select.isChecked())
         self.back.setVisible(bool(self._bench.preview_title))
         restyle(self._strip, "role", "banner" if news else "strip")
 
@@ -138,6 +162,8 @@ class Stage(QWidget):
         run = self._bench.run
         if run.preparing:
             return "Starting the simulator…"
+        if not run.frame.timed:
+            return "The Replay slider goes through the states of the sweep. Home goes back to editing."
         if run.at_rest:
             return "Space runs it. Drag to orbit, Shift-drag to pan, scroll to zoom."
         if run.playing and run.live:

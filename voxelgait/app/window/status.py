@@ -79,13 +79,17 @@ class StatusBar(QStatusBar):
         run = self._bench.run
         decimals = max(2, 3 - math.floor(math.log10(run.scene.duration)))
         self.summary.setText(run.scene.summary())
-        self.clock.setText(f"t = {run.time:.{decimals}f} s")
+        self.clock.setText(
+            f"t = {run.time:.{decimals}f} s" if run.frame.timed else f"state {run.time + 1:.0f}"
+        )
         self.pace.setText(_pace(run))
 
 
 def _pace(run: Runner) -> str:
     if run.preparing:
         return "starting"
+    if not run.frame.timed:
+        return "in equilibrium"
     if run.replay_time is not None:
         return f"replay at {_times(run.rate)} real time" if run.playing else "replay"
     if run.playing:

@@ -123,7 +123,8 @@ class Scrubber(QWidget):
     def _refresh(self) -> None:
         end = self._end()
         self.slider.setEnabled(end > 0)
-        self._length.setText(f"{end:.4g} s" if end < 1 else f"{end:.1f} s")
+        seconds = f"{end:.4g} s" if end < 1 else f"{end:.1f} s"
+        self._length.setText(f"{end + 1:.0f} states" if self._run.sweep else seconds)
         if not self.slider.isSliderDown():
             with QSignalBlocker(self.slider):
                 self.slider.setValue(round(SLIDER_STEPS * self._run.time / end) if end else 0)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QInputDialog, QToolBar, QToolButton, QWidget
 from voxelgait.app.theme import theme
 from voxelgait.app.widgets.basic import action, finish_typing, tooltip
 from voxelgait.app.widgets.fields import Choice
+from voxelgait.app.window.sweeping import ask_and_sweep
 from voxelgait.app.workbench import Workbench
 
 SPEEDS = {speed: f"{speed:g}×" for speed in (0.001, 0.01, 0.1, 0.25, 0.5, 1.0, 2.0, 5.0, 10.0)} | {
@@ -37,6 +38,13 @@ class Transport(QObject):
             icon="check-decagram-outline",
             tip="See whether it survives finer voxels, a shorter step and small changes of material.",
         )
+        self.sweep = action(
+            self,
+            "Sweep static states…",
+            lambda: ask_and_sweep(bench, window),
+            icon="chart-bell-curve-cumulative",
+            shortcut="Ctrl+Shift+R",
+        )
         self._slower = action(self, "Slower", lambda: self._shift_speed(-1), shortcut="[")
         self._faster = action(self, "Faster", lambda: self._shift_speed(1), shortcut="]")
         self._stops = action(self, "Pause at the scene's duration", self._set_stop, checked=False)
@@ -63,6 +71,7 @@ class Transport(QObject):
             self._seed,
             None,
             self.solve,
+            self.sweep,
             self.check,
         ]
 

@@ -22,6 +22,7 @@ ICONS = {
     "materials": "palette-outline",
     "modules": "cube-outline",
     "bodies": "shape-outline",
+    "cavities": "balloon",
     "pneumatics": "gauge",
     "gait": "chart-timeline",
     "world": "earth",

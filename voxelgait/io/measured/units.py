@@ -59,11 +59,12 @@ _SPELLINGS: dict[str, dict[str, float]] = {
     "kg": {"kg": 1, "g": 1e-3},
     "J": {"J": 1, "mJ": 1e-3, "kJ": 1e3, "MJ": 1e6},
     "m²": {"m2": 1, "cm2": 1e-4, "mm2": 1e-6},
-    "m³": {"m3": 1, "L litre liter": 1e-3, "mL cm3 cc": 1e-6, "µL mm3": 1e-9},
+    "m³": {"m3": 1, "L litre liter": 1e-3, "mL ml cm3 cc": 1e-6, "µL mm3": 1e-9},
     "m/s": {"m/s": 1, "cm/s": 1e-2, "mm/s": 1e-3, "mm/min": 1e-3 / 60},
     "rad/s": {"rad/s": 1, "°/s deg/s": math.pi / 180, "rpm": math.pi / 30},
     "N·m": {"N·m Nm N.m N*m N-m": 1, "N·mm Nmm mNm": 1e-3},
     "1/Pa": {"1/Pa": 1, "%/kPa": 1e-5},
+    "m³/(s·Pa)": {"m3/(s·Pa)": 1, "L/(s·bar) L/(s*bar) L/s/bar dm3/(s·bar)": 1e-8},
     "V": {"V volt volts": 1, "mV": 1e-3},
     "": {"1 ratio mm/mm m/m in/in": 1, "% percent": 1e-2},
 }

@@ -5,12 +5,19 @@ from collections.abc import Iterator
 from typing import Any
 
 from voxelgait.io.arrays import lost_surroundings
+from voxelgait.physics.voxel.pneumatics import ORIFICE, Pneumatics
 from voxelgait.physics.voxel.scene import VoxelScene
 
 _SETTINGS = ("duration", "world.", "solver.", "quirks.")
 # Folded into other values, or a matter for our own engine alone.
 _FOLDED = ("solver.step_scale", "solver.precision", "quirks.step_fraction")
-_NAMED_APART = ("world.obstacles", "world.terrain", "world.fluid_density", "world.fluid_level")
+_NAMED_APART = (
+    "solver.element",
+    "world.obstacles",
+    "world.terrain",
+    "world.fluid_density",
+    "world.fluid_level",
+)
 _TIMING = ("development.birth_time", "development.pause_start", "development.pause_time")
 _GROWTH = {"initial_size", "final_size", "final_phase", "final_amplitude"}
 
@@ -28,6 +35,8 @@ def find_losses(scene: VoxelScene, reopened: VoxelScene, whole: bool) -> Iterato
             yield f"The expansion axes of '{key}': it swells equally in all directions."
         if material.loss_factor:
             yield f"The loss factor of '{key}': it no longer creeps."
+        if material.yeoh or material.tested_strain:
+            yield f"The Yeoh constants and tested strain of '{key}': its modulus or curve stays."
     if not whole:
         yield "A VXC file holds only the body and its palette: no gait, world, regions or probes."
         return
@@ -36,6 +45,7 @@ def find_losses(scene: VoxelScene, reopened: VoxelScene, whole: bool) -> Iterato
         (scene.network.neurons, "The neural network: its channels play the gait instead."),
         (scene.probes, "Probes and range sensors."),
         (scene.modules, "Modules: their voxels stay, but no longer form a unit."),
+        (_has_own_orifices(scene), "The valves' conductances, dead volumes and leaks."),
         (scene.world.fluid_density, "Buoyancy."),
         (scene.world.fluid_level is not None, "The fluid's surface: any drag acts everywhere."),
         (any(own.timeline for own in channels), "The timelines of channels: each plays its repeating wave."),
@@ -60,6 +70,12 @@ def find_losses(scene: VoxelScene, reopened: VoxelScene, whole: bool) -> Iterato
     for path, value in scene.parameters().items():
         if path.startswith(compared) and not path.startswith(skipped) and not _same(value, after.get(path)):
             yield f"{path} becomes {_shown(after.get(path))}, not {_shown(value)}."
+
+
+def _has_own_orifices(scene: VoxelScene) -> bool:
+    usual = Pneumatics()
+    owners = scene.pneumatics, *scene.modules.values()
+    return any(getattr(own, name) not in (None, getattr(usual, name)) for own in owners for name in ORIFICE)
 
 
 def _same(first: Any, second: Any) -> bool:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from voxelgait.physics.behaviour import Behaviour
-from voxelgait.physics.frame import Frame, Part
+from voxelgait.physics.frame import Array, Frame, Part
 from voxelgait.physics.scene import Remark, Signal
 from voxelgait.physics.simulation import Simulation, require_runnable
 from voxelgait.physics.voxel import courses, drawing, staging
@@ -23,6 +23,9 @@ class VoxelBehaviour(Behaviour[VoxelScene]):
 
     def part(self, pick_id: int) -> Part | None:
         return drawing.part(self.scene, pick_id)
+
+    def picks(self, path: str) -> Array:
+        return drawing.picks(self.scene, path)
 
     def frame(self, field: str) -> Frame:
         return drawing.Picture(self.scene).at_rest(field)

@@ -1,18 +1,34 @@
 """Frames of a voxel scene: the exposed faces of the body, and markers for what acts on it."""
 
+from dataclasses import replace
+from functools import cached_property
+
 import numpy as np
 
 from voxelgait.errors import SceneError, suggest
-from voxelgait.physics.frame import Array, Boxes, Cylinders, Frame, Legend, Lines, Mesh, Part, Shapes, Spheres
-from voxelgait.physics.model import Vector, rgba
+from voxelgait.physics.frame import (
+    NOT_PICKABLE,
+    Array,
+    Boxes,
+    Cylinders,
+    Frame,
+    Legend,
+    Lines,
+    Mesh,
+    Part,
+    Shapes,
+    Spheres,
+    colours_of,
+)
+from voxelgait.physics.model import Vector
 from voxelgait.physics.rotations import matrices, quaternions
 from voxelgait.physics.scene import Signal
 from voxelgait.physics.voxel.ground import Ground
 from voxelgait.physics.voxel.joint_drawing import resting_beads
+from voxelgait.physics.voxel.markers import FIRST_MARKER, Markers, marker_paths
 from voxelgait.physics.voxel.scene import VoxelScene
 from voxelgait.physics.voxel.surface import Surface
-from voxelgait.physics.voxel.voxels import DIRECTIONS
-from voxelgait.physics.voxel.world import FACES, Obstacle
+from voxelgait.physics.voxel.world import Obstacle
 
 FIELDS = {
     "channel": Signal("", "The channel that drives each voxel"),
@@ -47,10 +63,7 @@ CATEGORIES = {
     "contact": ("free", "sliding", "sticking", "touching"),
     "failure": ("sound", "yielded", "broken"),
 }
-# A voxel's face has the pick id 6 * row + face. Markers count on from here.
-FIRST_MARKER = 2**30
-UNDEFINED, OBSTACLE, HELD, LOADED, PROBE = "#ff00ff", "#8a93a0d8", "#3fb95060", "#a371f760", "#f85149"
-WATER, GOAL = "#3b8fd940", "#ff6b35"
+UNDEFINED, OBSTACLE, WATER, AIR, GOAL = "#ff00ff", "#8a93a0d8", "#3b8fd940", "#4da3ff", "#ff6b35"
 _WATER_AROUND = 10  # voxels of the fluid's surface that are drawn past the robot
 
 
@@ -62,11 +75,32 @@ class Picture:
         self.surface = surface or Surface(scene.voxels.cells, scene.joined(), bodies=scene.groups())
         material = scene.voxels.material
         colours = [scene.materials[k].colour if k in scene.materials else UNDEFINED for k in material.keys]
-        self._colours = _colours(*colours)[material.codes[self.surface.rows]]
+        self._colours = colours_of(*colours)[material.codes[self.surface.rows]]
         self._ids = (6 * self.surface.rows + self.surface.sides).astype(np.int32)
-        self._markers = (*_markers(scene), *_water(scene), *_flag(scene))
+        self._scenery = (*_obstacles(scene), *_water(scene), *_flag(scene))
         terrain = scene.world.terrain
-        self._ground = terrain and Ground(scene, terrain, FIRST_MARKER + len(_marker_paths(scene)) - 1)
+        self._ground = terrain and Ground(scene, terrain, FIRST_MARKER + len(marker_paths(scene)) - 1)
+
+    @cached_property
+    def _markers(self) -> Markers:
+        return Markers(self.scene, self.surface)
+
+    @cached_property
+    def _air(self) -> tuple[Array, Mesh] | None:
+        """Which faces line a cavity, and those faces turned over, so that they show the shape of its air."""
+        scene, surface = self.scene, self.surface
+        if not scene.solid or not scene.hollows().count:
+            return None
+        numbers = scene.hollows().beyond[surface.rows, surface.sides]
+        lining, known = np.flatnonzero(numbers >= 0), _marker_ids(scene)
+        ids = np.array([known.get(f"cavities.{own.key}", NOT_PICKABLE) for own in scene.chambers()], np.int32)
+        return lining, Mesh(
+            vertices=surface.corners,
+            faces=surface.faces[lining][:, (0, 3, 2, 1)],
+            colours=np.repeat(colours_of(AIR), len(lining), 0),
+            ids=ids[numbers[lining]],
+            inside=True,
+        )
 
     def at_rest(self, field: str = "") -> Frame:
         scene = self.scene
@@ -120,8 +154,13 @@ class Picture:
             title = _SOLID_TITLES.get(field, field) if scene.solid else field
             limits = (0, 1) if field == "phase" else (-1, 1) if field in BRAIN_FIELDS else None
             legend = Legend(title, fields_of(scene)[field].unit, limits, categories)
+        signs, labels = self._markers.at(body.vertices)
+        if self._air:
+            lining, air = self._air
+            on_walls = None if body.values is None else body.values[lining]
+            signs.append(replace(air, vertices=body.vertices, values=on_walls))
         return Frame(
-            (body, *self._markers, *([self._ground.under(body.vertices)] if self._ground else [])),
+            (body, *self._scenery, *signs, *([self._ground.under(body.vertices)] if self._ground else [])),
             time,
             focus=Vector(*centre.tolist()),
             floor=scene.world.flat_floor,
@@ -129,6 +168,7 @@ class Picture:
             spacing=scene.voxel_size,
             legend=legend,
             forces=forces,
+            labels=labels,
         )
 
 
@@ -138,7 +178,7 @@ def fields_of(scene: VoxelScene) -> dict[str, Signal]:
 
 def part(scene: VoxelScene, pick_id: int) -> Part | None:
     if pick_id >= FIRST_MARKER:
-        paths = _marker_paths(scene)[pick_id - FIRST_MARKER :]
+        paths = marker_paths(scene)[pick_id - FIRST_MARKER :]
         if not paths:
             return None
         if paths[0] == "world.terrain":
@@ -157,67 +197,40 @@ def part(scene: VoxelScene, pick_id: int) -> Part | None:
     return Part(f"Voxel ({x}, {y}, {z})", path, signals)
 
 
+def picks(scene: VoxelScene, path: str) -> Array:
+    """The pick ids that show a module or a cavity, or all of those on a channel."""
+    table, _, key = path.rpartition(".")
+    if table not in ("modules", "cavities", "gait.channels"):
+        return np.empty(0, int)
+
+    def chosen(own: str) -> list[str]:
+        if table == "gait.channels":
+            return [name for name, fed in scene.get(own).items() if fed.channel == key]
+        return [key] * (table == own)
+
+    modules = scene.voxels.module
+    rows = np.flatnonzero(np.isin(np.array(modules.keys), chosen("modules"))[modules.codes])
+    air = np.array([_marker_ids(scene)[f"cavities.{name}"] for name in chosen("cavities")], int)
+    return np.append(6 * rows[:, None] + np.arange(6), air)
+
+
 def scenery_path(scene: VoxelScene, pick_id: int) -> str:
     """Of the obstacle or terrain with this pick id, if it is one."""
-    paths = _marker_paths(scene)[pick_id - FIRST_MARKER :] if pick_id >= FIRST_MARKER else []
+    paths = marker_paths(scene)[pick_id - FIRST_MARKER :] if pick_id >= FIRST_MARKER else []
     return paths[0] if paths and paths[0].startswith("world.") else ""
 
 
-def _marker_paths(scene: VoxelScene) -> list[str]:
-    paths = [
-        f"{table}.{key}" for table in ("world.obstacles", "regions", "probes") for key in scene.get(table)
-    ]
-    return paths + ["world.terrain"] * (scene.world.terrain is not None)
+def _marker_ids(scene: VoxelScene) -> dict[str, int]:
+    return {path: FIRST_MARKER + number for number, path in enumerate(marker_paths(scene))}
 
 
-def _markers(scene: VoxelScene) -> list[Shapes]:
-    edge, markers = scene.voxel_size, list[Shapes]()
-    for number, path in enumerate(_marker_paths(scene)):
-        thing, ids = scene.get(path), np.array([FIRST_MARKER + number], np.int32)
-        if isinstance(thing, Obstacle):
-            markers.append(obstacle_shape(thing, OBSTACLE, ids))
-        elif path.startswith("regions"):
-            cells = scene.voxels.cells[thing.contains(scene.voxels.cells)]
-            low, high = (cells.min(0), cells.max(0) + 1) if len(cells) else np.array([thing.low, thing.high])
-            centre, size = np.array([low + high]) * edge / 2, (np.abs([high - low]) + 0.06) * edge
-            colour = HELD if any(thing.fixed.flags()) else LOADED
-            # Without ids: a region must not hide its voxels from the pointer.
-            markers.append(Boxes(centres=centre, sizes=size, colours=_colours(colour), marker=True))
-            # As in a free-body diagram, a turn is an arrow with two heads along its axis.
-            for vector, heads in (
-                (thing.force, 1),
-                (thing.displacement, 1),
-                (thing.torque, 2),
-                (thing.rotation, 2),
-            ):
-                if any(vector):
-                    way = np.array([vector]) / np.linalg.norm(vector)
-                    start = centre + way * size / 2
-                    if scene.voxels.find(np.floor(start / edge + way / 2))[0] >= 0:  # it pushes in
-                        start = centre - way * (size / 2 + 2.5 * edge)
-                    for length in (2.5, 1.9)[:heads]:
-                        markers.append(_arrow(start, start + length * edge * way, colour[:7], ids))
-        elif path.startswith("probes"):
-            cell, face = (thing.cell, thing.face) if thing.type == "point" else (thing.rides_on, thing.facing)
-            way = DIRECTIONS[[FACES.index(face)]]
-            start = np.array([thing.position]) if cell is None else (np.array([cell]) + 0.5 + way / 2) * edge
-            if cell is None:
-                size = np.where(way != 0, 0.2, 1.0) * edge
-                markers.append(
-                    Boxes(
-                        centres=start - way * size / 2,
-                        sizes=size,
-                        colours=_colours(PROBE),
-                        ids=ids,
-                        marker=True,
-                    )
-                )
-            markers.append(_arrow(start, start + edge * way, PROBE, ids))
-    return markers
+def _obstacles(scene: VoxelScene) -> list[Shapes]:
+    ids = FIRST_MARKER + np.arange(len(scene.world.obstacles), dtype=np.int32)[:, None]
+    return [obstacle_shape(own, OBSTACLE, ids[n]) for n, own in enumerate(scene.world.obstacles.values())]
 
 
 def obstacle_shape(obstacle: Obstacle, colour: str, ids: Array | None = None) -> Shapes:
-    centre, half, colours = np.array([obstacle.centre]), np.array([obstacle.half]), _colours(colour)
+    centre, half, colours = np.array([obstacle.centre]), np.array([obstacle.half]), colours_of(colour)
     if obstacle.shape == "box":
         return Boxes(centres=centre, sizes=2 * half, rotations=obstacle.axes[None], colours=colours, ids=ids)
     if obstacle.shape == "sphere":
@@ -236,7 +249,9 @@ def _water(scene: VoxelScene) -> list[Shapes]:
     z = (world.fluid_level - x * np.sin(world.slope)) / np.cos(world.slope)
     size = (high - low + 2 * _WATER_AROUND) * edge * (1, 1, 1e-3)
     level = matrices(quaternions([(0, world.slope, 0)]))
-    return [Boxes(centres=np.array([(x, y, z)]), sizes=size[None], rotations=level, colours=_colours(WATER))]
+    return [
+        Boxes(centres=np.array([(x, y, z)]), sizes=size[None], rotations=level, colours=colours_of(WATER))
+    ]
 
 
 def _flag(scene: VoxelScene) -> list[Shapes]:
@@ -246,14 +261,6 @@ def _flag(scene: VoxelScene) -> list[Shapes]:
     foot, edge = np.array([goal.at]), scene.voxel_size
     top = foot + np.array([0, 0, 3 * edge])
     return [
-        Cylinders(starts=foot, ends=top, radii=np.array([0.1 * edge]), colours=_colours(GOAL)),
-        Spheres(centres=top, radii=np.array([0.5 * edge]), colours=_colours(GOAL)),
+        Cylinders(starts=foot, ends=top, radii=np.array([0.1 * edge]), colours=colours_of(GOAL)),
+        Spheres(centres=top, radii=np.array([0.5 * edge]), colours=colours_of(GOAL)),
     ]
-
-
-def _arrow(start: Array, end: Array, colour: str, ids: Array) -> Lines:
-    return Lines(starts=start, ends=end, colours=_colours(colour), ids=ids, arrows=True, marker=True)
-
-
-def _colours(*colours: str) -> Array:
-    return np.array([rgba(colour) for colour in colours], np.uint8).reshape(-1, 4)

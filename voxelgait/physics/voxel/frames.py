@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from voxelgait.physics.frame import Array, Frame, Lines
-from voxelgait.physics.model import rgba
-from voxelgait.physics.voxel.drawing import HELD, LOADED, Picture
+from voxelgait.physics.frame import Array, Frame, Lines, colours_of
+from voxelgait.physics.voxel.drawing import Picture
 from voxelgait.physics.voxel.joint_drawing import joint_beads
+from voxelgait.physics.voxel.markers import HELD, LOADED
 from voxelgait.physics.voxel.observation import Observer
 from voxelgait.physics.voxel.surface import Surface
 from voxelgait.physics.voxel.voxels import DIRECTIONS
@@ -93,7 +93,7 @@ class Frames:
         shown = sizes > 0.02 * sizes.max()
         starts = np.tile(centres, (2, 1))[shown]
         ends = starts + forces[shown] * (_LONGEST_ARROW / sizes.max())
-        colours = np.repeat(np.array([rgba(LOADED[:7]), rgba(HELD[:7])], np.uint8), len(centres), 0)
+        colours = np.repeat(colours_of(LOADED, HELD), len(centres), 0)
         return Lines(
             starts=starts * blueprint.edge, ends=ends * blueprint.edge, colours=colours[shown], arrows=True
         )

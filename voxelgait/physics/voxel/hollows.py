@@ -52,9 +52,9 @@ class Hollows:
     def leak_from(self, cell: ArrayLike) -> tuple[int, int, int] | None:
         """Where the space around an empty cell is open to the outside, if it is nearly enclosed.
 
-        That is the narrowest place on the shortest way out of the body's box.
+        That is the narrowest place on the shortest way out of the body's box from which one can see out.
         """
-        from scipy.ndimage import binary_dilation, uniform_filter
+        from scipy.ndimage import binary_dilation
 
         low = self._cells.min(0) - 1
         size, start = self._cells.max(0) + 2 - low, np.asarray(cell) - low
@@ -72,8 +72,7 @@ class Hollows:
         way = [start]
         while 0 < steps[tuple(way[-1])] < np.inf:
             way.append(min(way[-1] + DIRECTIONS, key=lambda near: steps[tuple(near)]))
-        openness = uniform_filter(empty.astype(np.float32), 3, mode="nearest")
-        x, y, z = (min(reversed(way), key=lambda near: round(float(openness[tuple(near)]), 3)) + low).tolist()
+        x, y, z = (min(reversed(way), key=lambda near: _openness(empty, near)) + low).tolist()
         return x, y, z
 
     def _label(self, rows: Array) -> None:
@@ -87,6 +86,17 @@ class Hollows:
             found = labels[tuple((packed + way).T)]
             self.beyond[rows, face] = np.where(found > 1, found - 2 + self.count, -1)
         self.count += count - 1
+
+
+def _openness(empty: Array, cell: Array) -> tuple[bool, int]:
+    """Whether no straight line leads out from a cell, and the cross-section of the space around it."""
+    spans, sees_out = [], False
+    for axis in range(3):
+        line = empty[tuple(slice(None) if other == axis else cell[other] for other in range(3))]
+        sides = line[cell[axis] :], line[cell[axis] :: -1]
+        sees_out |= any(side.all() for side in sides)
+        spans.append(sum(sum(empty.shape) if side.all() else int(side.argmin()) for side in sides) - 1)
+    return not sees_out, int(np.prod(sorted(spans)[:2]))
 
 
 def _closed_up(coordinates: Array) -> Array:

@@ -46,6 +46,10 @@ _JOINT_SIGNALS = {
     "joints": Signal("", "How many pairs of modules are joined"),
     "pieces": Signal("", "How many pieces the robot's modules are in"),
 }
+_CONTACTS = {
+    **{axis: f"Force of the other bodies on it along {axis}" for axis in "xyz"},
+    "normal": "How hard the other bodies press on it, summed over all contacts",
+}
 _ENERGIES = {
     "kinetic_energy": Signal("J", "Energy of motion"),
     "elastic_energy": Signal("J", "Energy stored in the bonds"),
@@ -308,6 +312,8 @@ class VoxelScene(Scene):
                 signals[f"body.{key}.{name}"] = Signal(
                     own.unit, f"{self.bodies[key].name or key}: {own.about}"
                 )
+            for name, about in _CONTACTS.items() if self.quirks.contact_distance is None else ():
+                signals[f"contact.{key}.{name}"] = Signal("N", f"{self.bodies[key].name or key}: {about}")
         for key, channel in self.gait.channels.items():
             signals[f"level.{key}"] = Signal("", f"What channel {key} is told to do")
             if channel.shape == "valve":

@@ -1,10 +1,10 @@
 """What a user should know about solid elements and cavities before a run."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from voxelgait.physics.frame import Array
+from voxelgait.physics.frame import Array, Label
 from voxelgait.physics.scene import Remark
 from voxelgait.physics.voxel.scene import VoxelScene
 from voxelgait.physics.voxel.solver import Quirks
@@ -50,6 +50,7 @@ def _misplaced_cavities(scene: VoxelScene) -> Iterator[Remark]:
     owners: dict[int, str] = {}
     for key, cavity in scene.cavities.items():
         number, place = scene.hollows().at(cavity.at), f"The cavity '{key}' is at {tuple(cavity.at)}"
+        spot = _pointing(scene, f"{key} is in no hollow", cavity.at)
         if number >= 0 and owners.setdefault(number, key) != key:
             text = f"{place}, in the same hollow as '{owners[number]}'. Wall them off, or delete one."
         elif number >= 0:
@@ -58,9 +59,14 @@ def _misplaced_cavities(scene: VoxelScene) -> Iterator[Remark]:
             text = f"{place}, which is filled. Move it into a hollow."
         elif (leak := scene.hollows().leak_from(cavity.at)) is not None:
             text = f"{place}, but leaks to the outside at {leak}. Close its wall there."
+            spot = _pointing(scene, f"{key} leaks here", leak)
         else:
             text = f"{place}, which is outside the body. Move it into a hollow."
-        yield Remark(text, f"cavities.{key}.at", blocks_run=True)
+        yield Remark(text, f"cavities.{key}.at", blocks_run=True, place=spot)
+
+
+def _pointing(scene: VoxelScene, text: str, cell: Sequence[int]) -> Label:
+    return Label(text, tuple((index + 0.5) * scene.voxel_size for index in cell))
 
 
 def solid_remarks(scene: VoxelScene) -> Iterator[Remark]:
@@ -85,7 +91,10 @@ def solid_remarks(scene: VoxelScene) -> Iterator[Remark]:
         )
     if scene.solid and len(cells := _hinges(scene)):
         text = f"Voxels that share only an edge make a hinge, the first at {tuple(cells[0].tolist())}."
-        yield Remark(f"{text} Fill a cell beside them to stiffen it.")
+        yield Remark(
+            f"{text} Fill a cell beside them to stiffen it.",
+            place=_pointing(scene, "Hinge", cells[0].tolist()),
+        )
 
 
 def _hinges(scene: VoxelScene) -> Array:

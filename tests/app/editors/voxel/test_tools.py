@@ -156,7 +156,7 @@ def test_modules_are_placed_moved_rewired_and_saved(build, user):
 
     user.in_dialog(name_it)
     me.press("Save the selection as a module")
-    assert [row.title for row in panel.designs.rows.values()] == ["Pneumatic cube", "Dented"]
+    assert [row.title for row in panel.designs.rows.values()] == ["Pneumatic cube", "Hollow cube", "Dented"]
     me.click((10.5, 1.5, 3))
     assert me.scene.voxels.module.counts()["module1"] == 26 and len(me.scene.materials) == 2
 

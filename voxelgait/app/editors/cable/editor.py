@@ -18,9 +18,8 @@ from voxelgait.app.viewport import Viewport
 from voxelgait.app.widgets.basic import action
 from voxelgait.app.workbench import Workbench
 from voxelgait.physics.cable.drawing import PICKS
-from voxelgait.physics.frame import Spheres
+from voxelgait.physics.frame import Label, Spheres
 from voxelgait.physics.model import Vector
-from voxelgait.render.look import Label
 
 MOST_LABELS = 16
 

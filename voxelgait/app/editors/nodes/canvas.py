@@ -13,9 +13,8 @@ from voxelgait.app.theme import theme
 from voxelgait.app.viewport import Pointer, Viewport
 from voxelgait.app.workbench import Workbench
 from voxelgait.io.measured import units
-from voxelgait.physics.frame import Array, Shapes
+from voxelgait.physics.frame import Array, Label, Shapes
 from voxelgait.render.colours import round_up
-from voxelgait.render.look import Label
 
 REACH = 9  # pixels within which the mouse finds a handle
 NEAR_MISS = 4  # pixels by which a click may miss a thin part

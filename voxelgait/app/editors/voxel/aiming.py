@@ -8,20 +8,20 @@ from PySide6.QtWidgets import QRubberBand
 
 from voxelgait.app.editors.voxel.kit import Kit
 from voxelgait.app.viewport import Pointer
-from voxelgait.physics.frame import Array, Lines, Mesh
+from voxelgait.physics.frame import Array, Mesh
 from voxelgait.physics.model import rgba
-from voxelgait.physics.voxel.drawing import FIRST_MARKER, scenery_path
+from voxelgait.physics.voxel.drawing import scenery_path
 from voxelgait.physics.voxel.editing import scenery
 from voxelgait.physics.voxel.editing.figures import NO_CELLS
+from voxelgait.physics.voxel.markers import FIRST_MARKER
 from voxelgait.physics.voxel.scene import VoxelScene
 from voxelgait.physics.voxel.surface import Surface
 from voxelgait.physics.voxel.voxels import DIRECTIONS, Voxels, distinct_cells
-from voxelgait.render.camera import Ray, box_corners
+from voxelgait.render.camera import Ray
 from voxelgait.render.picking import Hit
 
 # Near the horizon a pixel spans any distance, so a plane can be aimed at only this far, in camera distances.
 REACH = 1.5
-BOX_EDGES = np.array([(corner, corner | bit) for bit in (1, 2, 4) for corner in range(8) if not corner & bit])
 
 
 class Spot(NamedTuple):
@@ -143,11 +143,6 @@ def ghost(cells: Array, edge: float, colour: str, alpha: int = 150) -> Mesh:
         faces=surface.faces,
         colours=tinted(colour, len(surface.faces), alpha),
     )
-
-
-def outline(low: Array, high: Array, colour: str) -> Lines:
-    starts, ends = box_corners(low, high)[BOX_EDGES.T]
-    return Lines(starts=starts, ends=ends, colours=tinted(colour, len(starts)))
 
 
 def tinted(colour: str, count: int, alpha: int = 255) -> Array:

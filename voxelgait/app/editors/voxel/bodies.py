@@ -10,10 +10,9 @@ from voxelgait.app.editors.voxel.placers import BandTool
 from voxelgait.app.editors.voxel.selector import part_at
 from voxelgait.app.viewport import Pointer
 from voxelgait.errors import SceneError
-from voxelgait.physics.frame import Array
+from voxelgait.physics.frame import Array, Label
 from voxelgait.physics.voxel.editing import bodies, figures
 from voxelgait.physics.voxel.voxels import DIRECTIONS
-from voxelgait.render.look import Label
 
 MOST_LABELS = 30
 

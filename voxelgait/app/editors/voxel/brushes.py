@@ -9,10 +9,9 @@ from voxelgait.app.editors.voxel.kit import Kit
 from voxelgait.app.editors.voxel.stroke import Stroke, dragged_figure
 from voxelgait.app.viewport import Pointer, Tool
 from voxelgait.errors import SceneError
-from voxelgait.physics.frame import Array
+from voxelgait.physics.frame import Array, Label
 from voxelgait.physics.voxel.editing import figures
 from voxelgait.physics.voxel.voxels import DIRECTIONS
-from voxelgait.render.look import Label
 from voxelgait.render.picking import PickMap
 
 SOLIDS = ("box", "ellipsoid", "cylinder")

@@ -10,12 +10,14 @@ from voxelgait.app.editors.network.panel import network_extra
 from voxelgait.app.editors.voxel import extras, forms, placers, strips
 from voxelgait.app.editors.voxel.bodies import BodyTool, mark
 from voxelgait.app.editors.voxel.brushes import Brush, Eyedropper
+from voxelgait.app.editors.voxel.cavities import CavityTool
 from voxelgait.app.editors.voxel.curve import CurveEditor
 from voxelgait.app.editors.voxel.guides import Guides
 from voxelgait.app.editors.voxel.kit import Kit
 from voxelgait.app.editors.voxel.layers import LayerPanel
 from voxelgait.app.editors.voxel.materials import MaterialsPanel
 from voxelgait.app.editors.voxel.modules import ModulesPanel
+from voxelgait.app.editors.voxel.pneunet import ask_for_pneunet
 from voxelgait.app.editors.voxel.scenery import SceneryTool
 from voxelgait.app.editors.voxel.selection import Selection
 from voxelgait.app.editors.voxel.selector import Selector
@@ -27,6 +29,13 @@ from voxelgait.physics.voxel.materials import Material
 from voxelgait.physics.voxel.scene import VoxelScene
 
 FIGURE_KEYS = dict(zip(strips.FIGURES, ("D", "L", "X", "O", "Y", "G"), strict=True))
+TOOLS_OF_TABLES = {
+    "modules": "Module",
+    "cavities": "Cavity",
+    "bodies": "Body",
+    "regions": "Region",
+    "probes": "Probe",
+}
 
 
 class VoxelEditor(Editor):
@@ -59,6 +68,7 @@ class VoxelEditor(Editor):
                 strips.select_strip(kit, selection),
             ),
             ("Module", "cube-outline", "M", module, strips.module_strip(kit, module)),
+            ("Cavity", "balloon", "H", CavityTool(kit), strips.cavity_strip(kit)),
             ("Body", "shape-plus", "N", BodyTool(kit), strips.body_strip(kit)),
             ("Scenery", "stairs", "T", SceneryTool(kit, selection), strips.scenery_strip(kit)),
             ("Region", "anchor", "K", placers.RegionTool(kit), strips.region_strip(kit)),
@@ -67,6 +77,15 @@ class VoxelEditor(Editor):
         return [
             ToolButton(name, icon, key, tool, options=options) for name, icon, key, tool, options in tools
         ]
+
+    def first_steps(self) -> list[QAction]:
+        steps = (
+            ("Draw voxels", "pencil-plus-outline", partial(self.tool_wanted.emit, "Add")),
+            ("Place pneumatic cubes", "cube-outline", partial(self.tool_wanted.emit, "Module")),
+            ("Make a hollow finger…", "balloon", partial(ask_for_pneunet, self.kit)),
+            ("Import a mesh…", "shape-outline", partial(forms.import_mesh, self.kit, self.selection)),
+        )
+        return [action(self, text, run, icon=icon) for text, icon, run in steps]
 
     def panels(self) -> dict[str, QWidget]:
         return {"Materials": self.materials, "Modules": self.modules, "Layers": self.layers}
@@ -114,6 +133,7 @@ class VoxelEditor(Editor):
             action(
                 self, "Set the body on the floor", lambda: kit.edit("Set on the floor", placing.set_on_floor)
             ),
+            action(self, "Add a PneuNet…", partial(ask_for_pneunet, kit), icon="balloon"),
             action(self, "Resample…", partial(forms.resample_body, kit, selection), icon="grid"),
         ]
 
@@ -149,6 +169,8 @@ class VoxelEditor(Editor):
             return extras.scenery_extra(self.kit, path)
         if not key or "." in key:
             return None
+        if table == "cavities":
+            return extras.cavity_extra(self.kit, key)
         if table == "materials":
             return CurveEditor(self.kit, key)
         makers = {"modules": extras.module_extra, "bodies": extras.body_extra, "regions": extras.region_extra}
@@ -167,10 +189,8 @@ class VoxelEditor(Editor):
             placers.add_region(self.kit, self.selection.cells)
         elif table == "bodies" and len(self.selection.cells):
             mark(self.kit, self.selection.cells)
-        elif tool := {"modules": "Module", "bodies": "Body", "regions": "Region", "probes": "Probe"}.get(
-            table
-        ):
-            self.tool_wanted.emit(tool)
+        elif table in TOOLS_OF_TABLES:
+            self.tool_wanted.emit(TOOLS_OF_TABLES[table])
         else:
             return False
         return True

@@ -1,4 +1,4 @@
-"""What the inspector shows under the settings of a module, a body, a region or scenery."""
+"""What the inspector shows under the settings of a module, a cavity, a body, a region or scenery."""
 
 from collections.abc import Callable
 from functools import partial
@@ -10,7 +10,7 @@ from voxelgait.app.editors.voxel.selection import Selection
 from voxelgait.app.widgets.basic import STRETCH, Label, boxed, button, column, row
 from voxelgait.app.widgets.buttons import letter_button
 from voxelgait.physics.frame import Array
-from voxelgait.physics.voxel.editing import bodies, fixtures, modules, scenery
+from voxelgait.physics.voxel.editing import bodies, fixtures, hollowing, modules, scenery
 from voxelgait.physics.voxel.world import FACES
 
 
@@ -25,6 +25,16 @@ def module_extra(kit: Kit, selection: Selection, key: str) -> QWidget:
             button("Give it its own valve", own_valve, icon="valve", tip="With the timing that it has now."),
         )
     )
+
+
+def cavity_extra(kit: Kit, key: str) -> QWidget:
+    def own_valve() -> None:
+        kit.edit("Wire cavity", partial(hollowing.give_own_valve, key=key))
+
+    def seal() -> None:
+        kit.edit("Seal cavity", partial(hollowing.supply, key=key))
+
+    return boxed(row(button("Give it a valve", own_valve, icon="valve"), button("Seal it", seal)))
 
 
 def body_extra(kit: Kit, selection: Selection, key: str) -> QWidget:

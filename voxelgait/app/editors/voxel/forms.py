@@ -17,7 +17,7 @@ from voxelgait.errors import VoxelgaitError
 from voxelgait.io import meshes
 from voxelgait.io.mesh_survey import TOO_COARSE, Surface
 from voxelgait.physics.scene import Source
-from voxelgait.physics.voxel.editing import palette
+from voxelgait.physics.voxel.editing import hollowing, palette
 from voxelgait.physics.voxel.editing.resampling import resample
 from voxelgait.physics.voxel.scene import VoxelScene
 
@@ -57,7 +57,7 @@ class PreviewDialog(QDialog):
                 self.form, self.summary, STRETCH, row(STRETCH, button("Cancel", self.reject), self.confirm)
             )
         )
-        side.setFixedWidth(250)
+        side.setFixedWidth(270)
         self.setLayout(row(self.view, side, margin=10, spacing=12))
 
     def preview(self, make: Callable[[], VoxelScene]) -> None:
@@ -78,6 +78,8 @@ class PreviewDialog(QDialog):
     def chosen(self) -> VoxelScene | None:
         """Show the dialog until the user decides."""
         scene = self.scene if self.exec() else None
+        if self._job:
+            self._job.abandon(wait=0)
         self.deleteLater()
         return scene
 
@@ -138,11 +140,28 @@ class MeshDialog(PreviewDialog):
         self.form.addRow("The file is in", self.unit)
         self.form.addRow("Longest side", self.length)
         self.form.addRow("Voxel size", self.voxel_size)
+        self._cavities: list[Path] = []
+        tip = "A second file, in the same coordinates, whose inside is air."
+        self.form.addRow(button("Add a cavity's mesh…", self._add_cavity, tip=tip))
         if not self._is_first:
             self.form.addRow(
                 Label("The scene has a body, so the mesh takes its voxel size.", "muted", wrap=True)
             )
         self._take_unit(meshes.MILLIMETRE)
+
+    def _add_cavity(self) -> None:
+        def read(_: object) -> tuple[Surface, float]:
+            surface = meshes.read_surface(self._path, cavities)
+            return surface, meshes.default_voxel(surface, self._path)
+
+        def take(found: tuple[Surface, float]) -> None:
+            self._cavities, (self._surface, self._default_voxel) = cavities, found
+            self.view.restyle(see_through=True)
+            self._take_unit(self.length.value() / self._longest)
+
+        if path := self.kit.bench.inputs.choose(self, "A cavity's mesh", meshes.FORMATS):
+            cavities = [*self._cavities, path]
+            self._job = self.kit.bench.start_job("Reading", read, take, self._finish, quiet=True)
 
     def _take_unit(self, unit: float) -> None:
         self.length.set_value(self._longest * unit)
@@ -157,9 +176,10 @@ class MeshDialog(PreviewDialog):
         empty = VoxelScene(materials={key: material.model_copy(update={"channel": None})})
 
         def filled() -> VoxelScene:
-            voxels, notes = meshes.fill(self._surface, size, unit, key, path)
-            return empty.replace(
-                {"voxel_size": size, "voxels": voxels, "source": Source(warnings=tuple(notes))}
+            voxels, cavities, notes = meshes.fill(self._surface, size, unit, key, path)
+            body = {"voxel_size": size, "voxels": voxels, "cavities": cavities}
+            return hollowing.with_cavities_listed(
+                empty.replace(body | {"source": Source(warnings=tuple(notes))})
             )
 
         self.preview(filled)

@@ -4,6 +4,7 @@ import numpy as np
 from PySide6.QtCore import QObject
 
 from voxelgait.app.editors.voxel import aiming
+from voxelgait.app.editors.voxel.cavities import cavity_labels
 from voxelgait.app.editors.voxel.kit import Kit
 from voxelgait.app.viewport.widget import SECTION
 from voxelgait.physics.frame import Array, Boxes, Shapes
@@ -13,6 +14,7 @@ from voxelgait.physics.voxel.editing import bodies
 from voxelgait.physics.voxel.surface import Surface
 from voxelgait.render.annotations import AXIS_COLOURS
 from voxelgait.render.look import Section
+from voxelgait.render.outlines import box_outline
 
 # The section lies this many voxel edges inside its layer, so that no face lies exactly in it.
 INSET = 0.002
@@ -39,6 +41,7 @@ class Guides(QObject):
         is_cut = kit.at_rest and choices.cut
         kit.view.restyle(section=Section(choices.axis, place, choices.hides_above) if is_cut else None)
         kit.view.set_overlay(SECTION, *([self._cut_faces()] if is_cut else []))
+        kit.view.set_labels(SECTION, *(cavity_labels(kit.scene) if is_cut else ()))
         self._cut_the_run()
         kit.view.set_overlay("guides", *(self._planes() if kit.at_rest else []))
 
@@ -79,15 +82,15 @@ class Guides(QObject):
                 )
         if self._marks_layer or choices.cut:
             shapes.append(
-                aiming.outline(*self._slab(choices.axis, choices.layer + choices.hides_above, 0), accent)
+                box_outline(*self._slab(choices.axis, choices.layer + choices.hides_above, 0), accent)
             )
         table, _, key = self._kit.bench.selection.partition(".")
         if table == "regions" and (region := scene.regions.get(key.partition(".")[0])):
             low, high = np.array([region.low, region.high]) * scene.voxel_size
-            shapes.append(aiming.outline(low, high, accent))
+            shapes.append(box_outline(low, high, accent))
         elif table == "bodies" and key in scene.bodies and len(cells := bodies.cells_of(scene, key)):
             low, high = np.array([cells.min(0), cells.max(0) + 1]) * scene.voxel_size
-            shapes.append(aiming.outline(low, high, accent))
+            shapes.append(box_outline(low, high, accent))
         return shapes
 
     def _slab(self, axis: int, start: float, thickness: float) -> tuple[Array, Array]:

@@ -5,7 +5,7 @@ import numpy as np
 from voxelgait.app.editors.voxel import aiming
 from voxelgait.app.viewport import Pointer, Viewport
 from voxelgait.physics.frame import Array, Lines
-from voxelgait.physics.voxel.drawing import FIRST_MARKER
+from voxelgait.physics.voxel.markers import FIRST_MARKER
 from voxelgait.render.annotations import AXIS_COLOURS
 
 FIRST_HANDLE = FIRST_MARKER + 2**29

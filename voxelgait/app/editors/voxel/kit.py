@@ -18,6 +18,7 @@ from voxelgait.physics.voxel.scene import VoxelScene
 
 Field = TypeVar("Field", bound=Any)
 NEW_CHANNEL = NEW_BODY = "+"  # not a possible key
+HELD_PRESSURE = "="  # nor is this
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,12 @@ class Choices:
     torque: float = 0.001
     displacement: float = 0.005
     probe: str = "point"
+
+    hollows: str = "hollow"  # what the Cavity tool does
+    wall: int = 1
+    chamber_depth: int | None = None  # None goes through to the far wall
+    supply: str = NEW_CHANNEL  # or a channel, HELD_PRESSURE, or "" to seal
+    pressure: float = 2e3
 
     drops: bool = False  # the Body tool drops an object, or else marks voxels
     marks: str = "piece"
@@ -143,8 +150,8 @@ class Kit(QObject):
         gone = {
             name: first for name in ("material", "second") if getattr(choices, name) not in scene.materials
         }
-        for name in ("channel", "valve"):
-            if getattr(choices, name) not in ("", *scene.gait.channels):
+        for name in ("channel", "valve", "supply"):
+            if getattr(choices, name) not in ("", HELD_PRESSURE, *scene.gait.channels):
                 gone[name] = NEW_CHANNEL
         if choices.body not in ("", *scene.bodies):
             gone["body"] = NEW_BODY

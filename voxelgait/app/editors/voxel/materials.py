@@ -16,6 +16,7 @@ from voxelgait.physics.voxel.editing import palette, strokes
 from voxelgait.physics.voxel.editing.mixes import PATTERNS
 from voxelgait.physics.voxel.materials import Material
 from voxelgait.physics.voxel.scene import VoxelScene
+from voxelgait.physics.voxel.solver import Solver
 
 PALETTES = {
     ".vxp": "VoxCAD palette",
@@ -64,7 +65,14 @@ class MaterialsPanel(QWidget):
         self._mixed = boxed(row("with", self.second, self._share, self._pitch))
         mix = row("Mix", self.pattern)
         mix.setStretch(1, 1)
-        self.setLayout(column(buttons, self._empty, self.list, mix, self._mixed, margin=6, spacing=4))
+        self.elements = Choice({"beam": "Beams: fast", "solid": "Solids: hold air"})
+        self.elements.setToolTip(tooltip(Solver.model_fields["element"].description or ""))
+        self.elements.edited.connect(lambda element: kit.bench.set({"solver.element": element}))
+        elements = row("Elements", self.elements)
+        elements.setStretch(1, 1)
+        self.setLayout(
+            column(buttons, self._empty, self.list, mix, self._mixed, elements, margin=6, spacing=4)
+        )
         kit.changed.connect(self._refresh)
         kit.scene_changed.connect(self._refresh)
         self._refresh()
@@ -105,6 +113,7 @@ class MaterialsPanel(QWidget):
         }
         self.list.show_rows(rows, choices.material)
         self._empty.setVisible(not rows)
+        self.elements.set_value(scene.solver.element)
         for button in self._of_chosen:
             button.setEnabled(bool(rows))
         self.second.set_choices({key: row.title for key, row in rows.items()})

@@ -1,21 +1,24 @@
-"""The designs of modules that can be placed, and the modules that have been."""
+"""The designs of modules that can be placed, the modules that have been, and the cavities."""
 
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
+from voxelgait.app.editors.voxel.cavities import supply_of
 from voxelgait.app.editors.voxel.forms import ask_name
 from voxelgait.app.editors.voxel.kit import Kit
 from voxelgait.app.editors.voxel.lists import KeyedList, Row
 from voxelgait.app.editors.voxel.selection import Selection
-from voxelgait.app.widgets import dialogs
+from voxelgait.app.widgets import dialogs, units
 from voxelgait.app.widgets.basic import STRETCH, Label, column, icon_button, row
 from voxelgait.errors import VoxelgaitError
 from voxelgait.io import module_library
-from voxelgait.physics.voxel.editing import modules
-from voxelgait.physics.voxel.pneumatics import Stamp, pneumatic_cube
+from voxelgait.physics.voxel.editing import hollowing, modules
+from voxelgait.physics.voxel.pneumatics import Stamp, hollow_cube, pneumatic_cube
+from voxelgait.physics.voxel.scene import VoxelScene
 
-STANDARD = "standard"
+STANDARD, HOLLOW = "standard", "hollow"
+MOST_CAVITIES, USUAL_WALL = 200, 0.0075  # the wall is in metres
 
 
 class ModulesPanel(QWidget):
@@ -25,6 +28,8 @@ class ModulesPanel(QWidget):
         self._stamps: dict[str, Stamp] = {}
         self._design = STANDARD
         self.designs, self.placed = KeyedList(), KeyedList()
+        self.cavities, self._cavity_heading = KeyedList(), Label("Cavities", "heading")
+        self.cavities.chosen.connect(self._select_cavity)
         self.designs.chosen.connect(self._take_design)
         self.placed.chosen.connect(self._select_module)
         save = icon_button("content-save-plus-outline", "Save the selection as a module", self.save_selection)
@@ -36,11 +41,14 @@ class ModulesPanel(QWidget):
             Label("In this robot", "heading"),
             self._empty,
             self.placed,
+            self._cavity_heading,
+            self.cavities,
             margin=6,
             spacing=4,
         )
         layout.setStretchFactor(self.designs, 1)
         layout.setStretchFactor(self.placed, 3)
+        layout.setStretchFactor(self.cavities, 3)
         self.designs.setMaximumHeight(104)
         self.setLayout(layout)
         kit.scene_changed.connect(self._refresh)
@@ -64,7 +72,9 @@ class ModulesPanel(QWidget):
 
     def _read_designs(self) -> None:
         saved, faults = module_library.saved_modules()
-        self._stamps = {STANDARD: pneumatic_cube()} | {str(path): stamp for path, stamp in saved.items()}
+        self._stamps = {STANDARD: pneumatic_cube(), HOLLOW: hollow_cube()} | {
+            str(path): stamp for path, stamp in saved.items()
+        }
         if faults:
             self._kit.bench.warn(str(faults[0]))
         self._show_designs()
@@ -75,13 +85,23 @@ class ModulesPanel(QWidget):
             low, high = stamp.voxels.bounds()
             rows[key] = Row(stamp.name, "×".join(map(str, high - low)), "cube-outline")
         self.designs.show_rows(rows, self._design)
-        self._forget.setEnabled(self._design != STANDARD)
+        self._forget.setEnabled(self._design not in (STANDARD, HOLLOW))
 
     def _take_design(self, key: str) -> None:
+        if key == HOLLOW and not self._kit.edit("Use solid elements", self._fit_for_hollow_cubes):
+            self._show_designs()
+            return
         self._design = key
         self._show_designs()
         self._kit.choose(stamp=self._stamps[key])
         self._kit.tool_wanted.emit("Module")
+
+    def _fit_for_hollow_cubes(self, scene: VoxelScene) -> VoxelScene:
+        """An empty scene takes their usual voxels. In any other, their wall is the nearest that fits."""
+        edge = scene.voxel_size if len(scene.voxels) else USUAL_WALL
+        self._stamps[HOLLOW] = hollow_cube(edge, max(round(USUAL_WALL / edge), 1) * edge)
+        is_fit = scene.solid and edge == scene.voxel_size
+        return scene if is_fit else scene.replace({"voxel_size": edge, "solver.element": "solid"})
 
     def _delete_design(self) -> None:
         text = f"{self._stamps[self._design].name} leaves your library for good. Placed copies stay."
@@ -110,6 +130,27 @@ class ModulesPanel(QWidget):
         table, _, key = self._kit.bench.selection.partition(".")
         self.placed.show_rows(rows, key.partition(".")[0] if table == "modules" else None)
         self._empty.setVisible(not rows)
+        self._list_cavities(key.partition(".")[0] if table == "cavities" else None)
+
+    def _list_cavities(self, chosen: str | None) -> None:
+        """Also the hollows that have no settings yet."""
+        scene, rows = self._kit.scene, {}
+        for number, (key, cavity, _) in enumerate(scene.chambers()[:MOST_CAVITIES]):
+            volume = units.quantity(scene.hollows().sizes[number] * scene.voxel_size**3, "m³", digits=3)
+            title = f"{cavity.name or key or 'hollow'}, {volume}"
+            rows[key or f" {number}"] = Row(title, supply_of(cavity), "balloon")
+        self.cavities.show_rows(rows, chosen)
+        for widget in (self._cavity_heading, self.cavities):
+            widget.setVisible(bool(rows))
+
+    def _select_cavity(self, key: str) -> None:
+        kit = self._kit
+        if key in kit.scene.cavities or key in kit.scene.modules:
+            kit.bench.select(f"cavities.{key}" if key in kit.scene.cavities else f"modules.{key}")
+        else:
+            cell = kit.scene.hollows().cell_in(list(self.cavities.rows).index(key))
+            kit.edit("List the cavities", hollowing.with_cavities_listed)
+            kit.bench.select(f"cavities.{hollowing.cavity_at(kit.scene, cell)}")
 
 
 def _brief(name: str) -> str:

@@ -12,7 +12,7 @@ from voxelgait.app.editors.voxel.kit import NEW_CHANNEL, Choices, Kit
 from voxelgait.app.editors.voxel.stroke import ERASING
 from voxelgait.app.viewport import Pointer
 from voxelgait.physics.frame import Array
-from voxelgait.physics.voxel import drawing
+from voxelgait.physics.voxel import markers
 from voxelgait.physics.voxel.editing import figures, fixtures, modules, placing
 from voxelgait.physics.voxel.editing.placing import Placement
 from voxelgait.physics.voxel.pneumatics import Stamp
@@ -144,7 +144,7 @@ class RegionTool(BandTool):
             every = self.kit.scene.voxels.cells
             cells = every[((every >= cells.min(0)) & (every <= cells.max(0))).all(1)]
         self.show_ghost(
-            cells, drawing.LOADED if self.kit.choices.preset in ("force", "torque") else drawing.HELD
+            cells, markers.LOADED if self.kit.choices.preset in ("force", "torque") else markers.HELD
         )
 
 
@@ -166,13 +166,15 @@ class ProbeTool(GhostTool):
 
     def hover(self, pointer: Pointer) -> None:
         spot = aiming.on_body(self.kit.scene.voxels, pointer.hit) if self.kit.at_rest else None
-        self.show_ghost(spot.cell[None] if spot else figures.NO_CELLS, drawing.PROBE)
+        self.show_ghost(spot.cell[None] if spot else figures.NO_CELLS, markers.PROBE)
 
     def click(self, pointer: Pointer) -> bool:
         spot = aiming.on_body(self.kit.scene.voxels, pointer.hit)
         if spot:
-            self.kit.create(
-                "Add probe",
-                lambda scene: fixtures.add_probe(scene, self.kit.choices.probe, spot.cell, spot.face),
+            sort, bench = self.kit.choices.probe, self.kit.bench
+            path = self.kit.create(
+                "Add probe", lambda scene: fixtures.add_probe(scene, sort, spot.cell, spot.face)
             )
+            key = path.partition(".")[2]
+            bench.panel("plots").plot([f"probe.{key}.{axis}" for axis in "xyz"] if sort == "point" else [key])
         return spot is not None

@@ -21,6 +21,7 @@ from voxelgait.physics.voxel.editing.placing import Placement
 from voxelgait.physics.voxel.scene import VoxelScene
 from voxelgait.physics.voxel.voxels import Voxels
 from voxelgait.render.camera import box_corners
+from voxelgait.render.outlines import box_outline
 
 CLIPBOARD_TYPE = "application/x-voxelgait-voxels"
 REMEMBERED = 50
@@ -176,5 +177,6 @@ class Selection(QObject):
         if not (kit.at_rest and len(cells)):
             kit.view.set_overlay("voxel selection")
             return
-        box = aiming.outline(cells.min(0) * edge, (cells.max(0) + 1) * edge, colour)
-        kit.view.set_overlay("voxel selection", aiming.ghost(cells, edge, colour, 130), box)
+        box = box_outline(cells.min(0) * edge, (cells.max(0) + 1) * edge, colour)
+        alpha = 1 if kit.bench.run.frame.legend else 130  # over a field, only its edges are drawn
+        kit.view.set_overlay("voxel selection", aiming.ghost(cells, edge, colour, alpha), box)

@@ -6,11 +6,13 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from voxelgait.app.editors.voxel.brushes import SOLIDS
-from voxelgait.app.editors.voxel.kit import NEW_BODY, NEW_CHANNEL, Kit
+from voxelgait.app.editors.voxel.cavities import USES
+from voxelgait.app.editors.voxel.kit import HELD_PRESSURE, NEW_BODY, NEW_CHANNEL, Kit
 from voxelgait.app.editors.voxel.placers import ModuleTool
+from voxelgait.app.editors.voxel.pneunet import ask_for_pneunet
 from voxelgait.app.editors.voxel.selection import Selection
 from voxelgait.app.editors.voxel.selector import SELECTS
-from voxelgait.app.widgets.basic import STRETCH, Item, Label, boxed, icon_button, row, tooltip
+from voxelgait.app.widgets.basic import STRETCH, Item, Label, boxed, button, icon_button, row, tooltip
 from voxelgait.app.widgets.buttons import Buttons, letter_button
 from voxelgait.app.widgets.fields import Choice
 from voxelgait.app.widgets.number import NumberField
@@ -58,8 +60,8 @@ def module_strip(kit: Kit, tool: ModuleTool) -> QWidget:
 def select_strip(kit: Kit, selection: Selection) -> QWidget:
     def about_axes(verb: str, act: Any) -> QWidget:
         buttons = [letter_button(letter, f"{verb} {letter}") for letter in "xyz"]
-        for axis, button in enumerate(buttons):
-            button.clicked.connect(lambda _=False, axis=axis: act(axis))
+        for axis, letter in enumerate(buttons):
+            letter.clicked.connect(lambda _=False, axis=axis: act(axis))
         return boxed(row(Label(verb.split()[0], "muted"), *buttons, spacing=1))
 
     def count() -> None:
@@ -103,6 +105,25 @@ def region_strip(kit: Kit) -> QWidget:
 
 def probe_strip(kit: Kit) -> QWidget:
     return _strip(_choice(kit, "probe", "Probe", fixtures.PROBES))
+
+
+def cavity_strip(kit: Kit) -> QWidget:
+    wall = _number(kit, "wall", "Wall", "Its thickness, in voxels.", low=1, high=LARGEST_BRUSH, whole=True)
+    depth = _number(
+        kit, "chamber_depth", "Depth", "In voxels.", low=1, high=DEEPEST, whole=True, optional=True
+    )
+    depth.setPlaceholderText("all")
+    supply = _channels(
+        kit, "supply", {NEW_CHANNEL: "a new valve", HELD_PRESSURE: "a held pressure", "": "nothing: sealed"}
+    )
+    pressure = _number(kit, "pressure", "Pressure", "Above the atmosphere.", unit="Pa", shown_in="kPa")
+    return _strip(
+        _choice(kit, "hollows", "What the tool does", USES),
+        _when(kit, "hollows", ("hollow", "chamber"), "Wall", wall),
+        _when(kit, "hollows", ("chamber",), "Depth", depth, _mirrors(kit)),
+        _when(kit, "hollows", ("wire",), "to", supply, _when(kit, "supply", (HELD_PRESSURE,), pressure)),
+        button("PneuNet…", lambda: ask_for_pneunet(kit), tip="Make a bending finger from its numbers."),
+    )
 
 
 def body_strip(kit: Kit) -> QWidget:
@@ -162,14 +183,14 @@ def _mirrors(kit: Kit) -> QWidget:
         kit.choose(mirror=tuple(mirror))
 
     def show() -> None:
-        for button, total in zip(buttons, kit.choices.mirror, strict=True):
-            button.setChecked(total is not None)
+        for letter, total in zip(buttons, kit.choices.mirror, strict=True):
+            letter.setChecked(total is not None)
 
     buttons = [letter_button(letter, f"Mirror {letter}") for letter in "xyz"]
-    for axis, button in enumerate(buttons):
-        button.setCheckable(True)
-        button.setToolTip(tooltip("Repeat each edit across a plane through the middle of the body."))
-        button.clicked.connect(lambda on, axis=axis: toggle(axis, on))
+    for axis, letter in enumerate(buttons):
+        letter.setCheckable(True)
+        letter.setToolTip(tooltip("Repeat each edit across a plane through the middle of the body."))
+        letter.clicked.connect(lambda on, axis=axis: toggle(axis, on))
     kit.changed.connect(show)
     return boxed(row(Label("Mirror ", "muted"), *buttons, spacing=1))
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from voxelgait.physics.control.network import SIGNAL_PREFIX
 from voxelgait.physics.frame import Array
-from voxelgait.physics.voxel.engine import joints, sensors
+from voxelgait.physics.voxel.engine import contact_sensors, joints, sensors
 from voxelgait.physics.voxel.engine.blueprint import Blueprint
 from voxelgait.physics.voxel.engine.probes import BEND, PROBE, RANGE, SHIFT, Probes, read_probes
 from voxelgait.physics.voxel.engine.program import Call
@@ -72,6 +72,8 @@ class Wiring:
             elif stage is joints.read_joints:
                 calls += parts.weighing()
                 calls.append((stage, parts.joints, own))
+            elif stage is contact_sensors.read_contacts:
+                calls += [(stage, parts.model, parts.contacts, own)] if parts.contacts else []
             elif stage is sensors.read_attitudes:
                 calls.append((stage, parts.model, parts.state, own))
             else:
@@ -107,6 +109,9 @@ class Wiring:
                 self._of_body(scene.voxels.body.keys.index(key), quantity)
             case ["module", key, axis]:
                 self._shift(self._by_mass(("module", key), scene.voxels.module.mask(key)), axis)
+            case ["contact", key, quantity]:
+                body, part = scene.voxels.body.keys.index(key), contact_sensors.PARTS.index(quantity)
+                self._add(contact_sensors.read_contacts, None, part, body, factor=blueprint.force_unit)
             case ["probe", key, quantity]:
                 self._probe(scene.probes[key], quantity)
             case ["region", key, axis]:

@@ -22,8 +22,14 @@ WORM = wave_worm()
         ({"gait.period": 10, "gait.channels.1.duty": 0.5}, "Channel 1 inflates for 5 s"),
         ({"gait.period": 1, "gait.channels.3.duty": 1}, "Channel 3 empties for 0 s"),
         ({f"gait.channels.x{n}": Channel() for n in range(12)}, "17 channels; the rig has valves for 16"),
-        ({"gait.channels.2.timeline": [(0, 1), (1, 0)]}, "Channel 2 follows a timeline"),
-        ({"gait.channels.4": Channel(shape="sine", timeline=[(5, 0.1)])}, "Channel 4 follows a timeline"),
+        ({"gait.channels.2.timeline": [(0, 0), (1, 1), (3, 0)]}, "At 1 s, channel 2 inflates for 2 s"),
+        ({"gait.channels.2.timeline": [(0, 1), (1, 0), (1.1, 1), (2, 0)]}, "channel 2 empties for 0.1 s"),
+        ({"gait.channels.2.timeline": [(0, 0), (1, 1)]}, "Channel 2 is left open"),
+        ({"gait.channels.2.timeline": [(900, None)]}, "the board holds 400"),
+        (
+            {"gait.channels.4": Channel(shape="sine", timeline=[(5, 0.1)])},
+            "Channel 4 is a sine on a timeline",
+        ),
         ({"gait.period": 1000}, "periods from 0.01 to 600 s"),
     ],
 )

@@ -247,3 +247,39 @@ def test_ranging_streams_at_the_sensors_pace_and_admits_a_missing_echo(rig):
     assert [int(stamp) - int(stamps[0]) for stamp in stamps] == list(range(0, 600, 60))
     assert [int(echo) for echo in echoes[:5]] == pytest.approx([5800] * 5, abs=6)
     assert echoes[-4:] == ("NONE",) * 4
+
+
+STEPS = ["STEPS 3 1250", "STEP 0 2", "STEP 450 6", "STEP 700 0"]
+
+
+def test_steps_take_the_place_of_the_gait_until_their_end(rig):
+    start = play(rig, 2, GAIT + STEPS)
+    rig.stay(100)
+    assert rig.upload(GAIT, "STEPS 1") == "ERR BUSY"
+    rig.stay(2100)
+    # At 1250 ms the gait's second cycle has valves 1 and 3 open.
+    assert switches(rig, start) == [
+        (0, 2),
+        (450, 6),
+        (700, 0),
+        (1250, 5),
+        (1300, 1),
+        (1400, 0),
+        (1800, 4),
+        (2000, 0),
+    ]
+
+
+def test_steps_cannot_break_the_limits(rig):
+    start = play(rig, 3, [*GAIT, "STEPS 1 3000", "STEP 0 2"])
+    rig.stay(2000)
+    assert switches(rig, start)[:2] == [(0, 2), (1600, 0)]
+
+
+def test_wrong_steps_are_refused(rig):
+    assert rig.ask(STEPS[0]) == rig.ask(STEPS[1]) == "ERR UPLOAD"
+    assert all(rig.ask(command) == "OK" for command in GAIT)
+    assert rig.ask("STEPS 401 1000") == rig.ask("STEPS 1 0") == "ERR VALUE"
+    assert rig.ask(STEPS[0]) == rig.ask(STEPS[2]) == "OK"
+    assert rig.ask("STEP 450 1") == rig.ask("STEP 1250 1") == rig.ask("STEP 500 8") == "ERR VALUE"
+    assert rig.ask(f"PLAY 1 {digest([*GAIT, STEPS[0], STEPS[2]])}") == "ERR UPLOAD"

@@ -153,6 +153,11 @@ class Link:
         code = " ".join(reply[1:])
         if code == "HELLO":
             raise self._was_reset()
+        if code == "VERB":
+            raise Refused(
+                f"The board's firmware is too old for '{command.split()[0]}': it plays gaits, but no"
+                f" timelines. {FLASH_ADVICE}"
+            )
         raise Refused(f"The board refused '{command}': {protocol.REFUSALS.get(code, code)}.")
 
     def _was_reset(self) -> ConnectionLost:

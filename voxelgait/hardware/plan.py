@@ -9,8 +9,7 @@ from voxelgait.errors import suggest
 from voxelgait.hardware import protocol
 from voxelgait.hardware.errors import RigError
 from voxelgait.hardware.profile import RigProfile, standard_valves
-from voxelgait.physics.control.gait import Channel
-from voxelgait.physics.control.valves import timeline_faults
+from voxelgait.physics.control.gait import Channel, Gait
 from voxelgait.physics.model import Vector, unused_key
 from voxelgait.physics.scene import Scene
 from voxelgait.physics.simulation import require_runnable
@@ -58,9 +57,14 @@ def make_plan(scene: Scene, profile: RigProfile, signal: str | None = None) -> P
         faults.append(
             "Motor neurons drive this robot, and the rig plays only fixed gaits. Delete them first."
         )
-    faults += timeline_faults(robot.gait)
+    faults += profile.limits.timeline_faults(robot.gait)
     if not gait.channels:
         faults.append("The gait has no channels.")
+    steps = [] if faults else _steps(gait, channels)
+    if len(steps) > 1 + protocol.MAX_STEPS:
+        faults.append(
+            f"The timeline switches {len(steps) - 1:,} times; the board holds {protocol.MAX_STEPS}."
+        )
     if faults:
         raise RigError("\n".join(["The rig cannot play this gait.", *faults]))
 
@@ -69,6 +73,7 @@ def make_plan(scene: Scene, profile: RigProfile, signal: str | None = None) -> P
         channel = gait.channels[key]
         # Rounding must not tip a pulse that is exactly at a limit over it.
         length = min(round(channel.duty * period), period - 1000 * profile.rest_ms, 1000 * profile.longest_ms)
+        length *= not channel.timeline or channel.timeline[-1][1] is None
         pulses.append(f"PULSE {number} {round(channel.phase * period) % period} {max(length, 0)}")
     converted = gait != robot.gait
     if converted:
@@ -76,8 +81,24 @@ def make_plan(scene: Scene, profile: RigProfile, signal: str | None = None) -> P
     if "phase" in robot.voxels.layers and robot.voxels.layer("phase", 0).any():
         warnings.append("The phases of single voxels are lost: a valve drives its whole channel at once.")
     warnings += _pressure_warnings(robot, profile) + profile.warnings
-    commands = (f"GAIT {period} {len(pulses)}", *pulses)
+    commands = (f"GAIT {period} {len(pulses)}", *pulses, *steps)
     return Plan(played, signal, channels, commands, converted, tuple(warnings))
+
+
+def _steps(gait: Gait, channels: dict[int, str]) -> list[str]:
+    """The commands for all valves up to the end of the last timeline, if there is one."""
+    if not (until := round(gait.timeline_end() * 1000)):
+        return []
+    changes = sorted(
+        (round(time * 1000), time, number, int(level))
+        for number, key in channels.items()
+        for time, level in gait.channels[key].switches(gait.period, until / 1000)
+    )
+    masks, mask = {}, 0
+    for milliseconds, _, number, level in changes:
+        masks[milliseconds] = mask = mask & ~(1 << number - 1) | level << number - 1
+    masks.pop(until, None)
+    return [f"STEPS {len(masks)} {until}", *(f"STEP {time} {mask}" for time, mask in masks.items())]
 
 
 def pneumatic(scene: Scene) -> VoxelScene:

@@ -8,7 +8,7 @@ NAME, VERSION = "voxelgait", 1
 BAUD = 115_200
 MAX_LINE = 63  # bytes, without the line end
 MAX_SEQUENCE = MAX_CYCLES = 65_535
-MAX_VALVES = 24
+MAX_VALVES, MAX_STEPS = 24, 400
 MAX_LIMIT_MS = 60_000
 PERIODS_US = range(10_000, 600_000_001)
 CLOCK_WRAP = 2**32
@@ -31,13 +31,14 @@ COMMANDS = {
     "SAVE": ("digest",),
     "GAIT": ("period_us", "pulses"),
     "PULSE": ("valve", "start_us", "length_us"),
+    "STEPS": ("steps", "until_ms"),
+    "STEP": ("time_ms", "mask"),
     "PLAY": ("cycles", "digest"),
     "OPEN": ("valve", "ms"),
     "CLOSE": ("valve",),
     "RANGE": ("interval_ms",),
 }
 REFUSALS = {
-    "VERB": f"there is no such command. The commands are {', '.join(COMMANDS)}",
     "SYNTAX": "it takes other numbers",
     "VALUE": "a number is out of range",
     "SETUP": "the board has no pins for it. Write the pin map to the board first",

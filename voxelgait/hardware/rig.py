@@ -82,6 +82,8 @@ class Rig:
     def play(self, plan: Plan, cycles: int) -> float:
         """Uploads a gait and switches to it. Returns when it starts, which is once every cube has rested."""
         self.require_setup()
+        if self.state == "PLAY" and plan.scene.gait.timeline_end():  # the board has room for one timeline
+            self.stop()
         for command in plan.commands:
             self._link.request(command)
         self.start_ranging()

@@ -133,6 +133,16 @@ class _Evolution:
                 self._folder.write_front(
                     {member.id: self._search.scene_of(member.genome) for member in front}
                 )
+                if self._search.settings.method == "arrange":
+                    self._write_sheets(Run(self._folder, self._search, self._checkpoint))
+
+    def _write_sheets(self, run: Run) -> None:
+        self._folder.write_sheets(
+            [
+                (f"No. {member.id}: {run.readable(member.fitness)}", run.scene_of(member))
+                for member in run.front
+            ]
+        )
 
     def _name_winner(self) -> None:
         old, search = self._checkpoint, self._search

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from voxelgait.errors import FileError
 from voxelgait.io import files
+from voxelgait.io.build_sheets import write_build_sheet, write_gallery
 from voxelgait.io.files import PathLike
 from voxelgait.io.scene_file import write_scene
 from voxelgait.io.scenes import load
@@ -18,6 +19,7 @@ from voxelgait.io.tables import as_cell
 from voxelgait.optimize.records import Checkpoint
 from voxelgait.optimize.settings import Settings
 from voxelgait.physics.scene import Scene
+from voxelgait.physics.voxel.scene import VoxelScene
 
 SETTINGS_VERSION, CHECKPOINT_VERSION = 2, 1
 LOCK = ".lock"
@@ -31,6 +33,7 @@ class RunFolder:
         self.checkpoint = self.path / "checkpoint.json"
         self.history = self.path / "history.csv"
         self.best = self.path / "best.json"
+        self.gallery = self.path / "gallery.png"
 
     def holds_run(self) -> bool:
         return self.settings.is_file()
@@ -122,6 +125,13 @@ class RunFolder:
             for file in folder.glob("id-*.json"):
                 if file.stem[3:].isdecimal() and int(file.stem[3:]) not in scenes:
                     file.unlink()
+
+    def write_sheets(self, titled: Sequence[tuple[str, Scene]]) -> None:
+        """For robots of cubes, best first: a gallery of them all, and a build sheet for each."""
+        robots = {title: scene for title, scene in titled if isinstance(scene, VoxelScene)}
+        write_gallery(robots, self.gallery)
+        for place, (title, robot) in enumerate(robots.items(), 1):
+            write_build_sheet(robot, title, self.path / f"build-sheet-{place}.pdf")
 
     @contextmanager
     def _explaining_failure(self) -> Iterator[None]:

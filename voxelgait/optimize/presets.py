@@ -21,7 +21,7 @@ class Preset:
     @property
     def builds(self) -> bool:
         """It makes a robot of its own, so it needs no scene."""
-        return bool(self.world) or self.changes.get("method") == "gp"
+        return bool(self.world) or self.changes.get("method") in ("gp", "arrange")
 
     def settings(self, changes: Mapping[str, Any] | None = None) -> Settings:
         return paths.replace(Settings(), self.changes | _flat(changes or {}))
@@ -36,6 +36,10 @@ class Preset:
             from voxelgait.optimize.bodies import worlds
 
             return getattr(worlds, "in_task" if settings.task else self.world)(scene, settings)
+        if settings.method == "arrange":
+            from voxelgait.optimize.arrangements.kit import cubes_in_a_row
+
+            scene = cubes_in_a_row(scene, settings)
         if scene is None and settings.method == "gp":
             from voxelgait.physics.graph.scene import GraphScene
 
@@ -88,6 +92,11 @@ PRESETS = {
         | {"body.size": (5, 5, 4), "body.least_fill": 0.5, "body.symmetry": "y"},
         "escaping",
     ),
+    "arrange": Preset(
+        "Arrangement of cubes",
+        "What to build from some cubes with magnets, and its gait. It ends with build sheets.",
+        {"method": "arrange", "population": 384, "generations": 40, "settle_cycles": 1, "cycles": 2},
+    ),
     "genes": Preset(
         "Genes of a graph creature",
         "Genetic programming: the program that grows a creature and takes it to its goal.",
@@ -98,7 +107,7 @@ PRESETS = {
 
 def find_preset(name: str | None, method: str | None = None) -> Preset:
     """Without a name, the plainest one for the method."""
-    name = name or {"afpo": "walking", "gp": "genes"}.get(method or "", "gait")
+    name = name or {"afpo": "walking", "gp": "genes", "arrange": "arrange"}.get(method or "", "gait")
     if name not in PRESETS:
         raise SceneError(f"There is no preset '{name}'. {suggest(name, PRESETS)}")
     return PRESETS[name]

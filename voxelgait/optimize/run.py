@@ -152,6 +152,10 @@ def make_search(scene: Scene, settings: Settings, function: Function | None = No
         from voxelgait.optimize.bodies.search import BodySearch
 
         return BodySearch(scene, settings, function)
+    if settings.method == "arrange":
+        from voxelgait.optimize.arrangements.search import ArrangementSearch
+
+        return ArrangementSearch(scene, settings, function)
     if settings.method == "gp":
         from voxelgait.optimize.programs.search import ProgramSearch
 

@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from voxelgait.physics.model import Model, Vector, parameter
 
-Method = Literal["cmaes", "ga", "map-elites", "afpo", "gp"]
+Method = Literal["cmaes", "ga", "map-elites", "afpo", "gp", "arrange"]
 Trait = Literal["shape", "material", "phase", "stiffness", "growth"]
 Side = Annotated[int, Field(ge=1, le=64)]
 
@@ -56,7 +56,7 @@ class ProgramSettings(Model):
 
 class Settings(Model):
     method: Method = parameter(
-        "cmaes", help="afpo evolves bodies, and gp gene programs; the others search parameters."
+        "cmaes", help="afpo evolves bodies, gp genes, and arrange joins cubes; the others search parameters."
     )
     objective: str = parameter("distance", help="What to maximise.", max_length=300)
     task: str = parameter(
@@ -103,6 +103,14 @@ class Settings(Model):
         False,
         help="Select for what holds at twice the resolution, or in the hollow model. Many times slower.",
     )
+    cubes: int | None = parameter(
+        None,
+        "",
+        "For the method arrange. Unset: the scene's, or the lab's calibrated ones, or six.",
+        ge=2,
+        le=32,
+    )
+    layers: int = parameter(2, "", "For the method arrange: how high cubes may be stacked.", ge=1, le=32)
     variation: Variation = parameter(Variation(), help="The differences that a robust gait must bear.")
     body: BodySettings = parameter(BodySettings(), help="For the method afpo.")
     program: ProgramSettings = parameter(ProgramSettings(), help="For the method gp.")
@@ -118,6 +126,12 @@ class Settings(Model):
             raise ValueError("'task' and 'brain' are for voxel robots, but the method gp evolves genes")
         if self.method == "gp" and self.refine:
             raise ValueError("'refine' needs a finer model, but graph creatures have none")
+        if self.method != "arrange" and (
+            self.cubes or self.layers != type(self).model_fields["layers"].default
+        ):
+            raise ValueError(f"'cubes' and 'layers' are for the method arrange, but {self.method} {work}")
+        if self.method == "arrange" and self.refine:
+            raise ValueError("'refine' is not for the method arrange: refine its winner's gait afterwards")
         if self.method != "afpo" and self.body != BodySettings():
             raise ValueError(f"'body' is for the method afpo, but {self.method} {work}")
         if self.method != "gp" and self.program != ProgramSettings():

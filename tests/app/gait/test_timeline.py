@@ -35,7 +35,7 @@ def test_points_are_added_dragged_typed_and_deleted(open_window, user):
     for time, level in ((6, 0), (2, 1), (8, 1)):
         add(user, timeline, path, time, level)
     assert points() == ((2, 1), (6, 0), (8, 1)) and bench.selection == path
-    assert panel.faults.isVisible() and "refuse this. Channel 2 follows a timeline" in panel.faults.text()
+    assert panel.faults.isVisible() and "channel 2 inflates for 4 s" in panel.faults.text()
     user.type(panel.level, "")
     user.drag(timeline, timeline.point_of(path, 2, 1), timeline.point_of(path, 7, 1))
     assert points() == ((6, 1), (6, 0), (8, None)), "it stops at its neighbour"

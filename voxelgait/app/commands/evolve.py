@@ -25,7 +25,8 @@ if TYPE_CHECKING:
 commands = typer.Typer()
 _SCENE = "A file, or an example's name. Presets for bodies or genes, and --resume, need none."
 _PRESET = (
-    "gait (the default), robust, repertoire, sui; for bodies walking, swimming, growing, escaping; genes."
+    "gait (the default), robust, repertoire, sui; for bodies walking, swimming, growing, escaping; "
+    "arrange, for cubes; genes."
 )
 _OBJECTIVE = (
     "distance (the default), a task's reward, speed, direction, left, right, economy, reach, escape, "
@@ -45,7 +46,9 @@ def evolve(
     out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder for the run.")],
     source: Annotated[str | None, typer.Argument(metavar="[SCENE]", help=_SCENE)] = None,
     preset: Annotated[str | None, typer.Option(help=_PRESET)] = None,
-    method: Annotated[str | None, typer.Option(help="cmaes (the default), ga, map-elites, afpo, gp.")] = None,
+    method: Annotated[
+        str | None, typer.Option(help="cmaes (the default), ga, map-elites, afpo, gp, arrange.")
+    ] = None,
     objective: Annotated[str | None, typer.Option(help=_OBJECTIVE)] = None,
     task: Annotated[str | None, typer.Option(metavar="NAME", help=_TASK)] = None,
     brain: Annotated[bool, typer.Option("--brain", help="Evolve a brain that every voxel runs.")] = False,
@@ -109,6 +112,8 @@ def evolve(
 
 
 def _report(run: "Run", best: Path, as_json: bool) -> None:
+    from voxelgait.optimize.folder import RunFolder
+
     assert run.winner
     success, check = run.winner.features.get("success"), run.check_of(run.winner)
     if as_json:
@@ -150,6 +155,8 @@ def _report(run: "Run", best: Path, as_json: bool) -> None:
         print(f"\n{run.best_scene.get('genes')}", end="")
     if run.front:
         print(f"{len(run.front)} more are in {run.folder / 'front'}")
+    if run.settings.method == "arrange":
+        print(f"They are pictured in {RunFolder(run.folder).gallery}, with their build sheets beside it.")
 
 
 def _option(text: str) -> tuple[str, Any]:

@@ -24,7 +24,6 @@ from voxelgait.app.widgets.basic import (
 from voxelgait.app.widgets.number import NumberField
 from voxelgait.app.workbench import Workbench
 from voxelgait.physics.control.gait import Channel, Gait
-from voxelgait.physics.control.valves import timeline_faults
 from voxelgait.physics.frame import Frame
 from voxelgait.physics.hydrostat.scene import HydrostatScene
 from voxelgait.physics.model import next_number
@@ -165,7 +164,7 @@ class GaitPanel(Panel):
         self.period.set_value(gait.period)
         faults = []
         if hasattr(scene, "pneumatics"):
-            faults = scene.pneumatics.limits.faults(gait) + timeline_faults(gait)
+            faults = scene.pneumatics.limits.faults(gait) + scene.pneumatics.limits.timeline_faults(gait)
         self.faults.setText(f"The rig would refuse this. {' '.join(faults)}" if faults else "")
         # The line keeps its room, so that the rows do not move under a drag.
         self.faults.setVisible(any(channel.shape == "valve" for channel in gait.channels.values()))

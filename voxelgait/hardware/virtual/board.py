@@ -34,14 +34,23 @@ class _Gait:
     expected: int
     digest: int
     pulses: dict[int, tuple[int, int]] = field(default_factory=dict)  # valve to start and length
+    steps: dict[int, int] = field(default_factory=dict)  # time to mask, in order
+    steps_expected: int = 0
+    until_ms: int = 0
     start_ms: int = 0
     cycles: int = 0
 
     def position_us(self, now: int) -> int:
         return (now - self.start_ms) * 1000
 
+    def follows_timeline(self, now: int) -> bool:
+        return bool(self.steps) and now - self.start_ms < self.until_ms
+
     def inflating(self, now: int) -> set[int]:
         position = self.position_us(now)
+        if self.follows_timeline(now):
+            mask = [0, *(mask for time, mask in self.steps.items() if time <= now - self.start_ms)][-1]
+            return {bit + 1 for bit in range(mask.bit_length()) if mask >> bit & 1}
         pulses = self.pulses.items() if position >= 0 else ()
         return {valve for valve, (start, length) in pulses if (position - start) % self.period_us < length}
 
@@ -50,7 +59,8 @@ class _Gait:
         if position < 0:
             return self.start_ms
         edges = [0, *(edge for start, length in self.pulses.values() for edge in (start, start + length))]
-        return now + 1 + min((edge - position - 1) % self.period_us for edge in edges) // 1000
+        steps = (self.start_ms + time for time in (*self.steps, self.until_ms) if self.start_ms + time > now)
+        return min([now + 1 + min((edge - position - 1) % self.period_us for edge in edges) // 1000, *steps])
 
 
 class _Refusal(Exception):
@@ -84,6 +94,7 @@ class Board:
         self._gait: _Gait | None = None
         self._close_at: dict[int, int] = {}
         self._shut_at = dict.fromkeys(range(1, protocol.MAX_VALVES + 1), self.now)
+        self._opened_at: dict[int, int] = {}
         self._ping_interval, self._pinged = 0, self.now
         self._stopped_by = "BOOT"
         self.inflating = set()
@@ -109,7 +120,7 @@ class Board:
             if self._ping_interval:
                 due.append(max(self._pinged + self._ping_interval, self.now + 1))
             if self._gait:
-                due.append(self._gait.next_change(self.now))
+                due += self._gait.next_change(self.now), *self._free_at().values()
             self.now = min(time for time in due if time > self.now)
             self._tick()
 
@@ -121,7 +132,7 @@ class Board:
             if gait.position_us(self.now) >= gait.cycles * gait.period_us:
                 self._make_safe("DONE", keep_uploads=True)
             elif self.now >= gait.start_ms:
-                self._switch(gait.inflating(self.now))
+                self._switch(self._within_limits(gait.inflating(self.now)))
         elif self._close_at:
             self._close_at = {valve: at for valve, at in self._close_at.items() if at > self.now}
             self._switch(set(self._close_at))
@@ -132,6 +143,16 @@ class Board:
         if (self._quiet or not self._greeted) and self.now >= self._beacon_due:
             self._beacon_due = self.now + BEACON_MS
             self._say(f"! READY {protocol.NAME} {protocol.VERSION}")
+
+    def _free_at(self) -> dict[int, int]:
+        """When each valve must shut, or may open again."""
+        setup = self._stored()
+        rested = {valve: time + setup.rest_ms for valve, time in self._shut_at.items()}
+        return rested | {valve: self._opened_at[valve] + setup.longest_ms for valve in self.inflating}
+
+    def _within_limits(self, wanted: set[int]) -> set[int]:
+        free_at = self._free_at()
+        return {valve for valve in wanted if (self.now < free_at[valve]) == (valve in self.inflating)}
 
     def _answer(self, line: bytes) -> str:
         if len(line) > protocol.MAX_LINE:
@@ -214,12 +235,32 @@ class Board:
         _require(length == 0 or length <= longest, "LIMIT")
         draft.pulses[valve], draft.digest = (start, length), protocol.digest([self._command], draft.digest)
 
+    def _on_steps(self, count: int, until: int) -> None:
+        draft = self._gait_draft
+        if draft is None or len(draft.pulses) != draft.expected or draft.steps_expected:
+            raise _Refusal("UPLOAD")
+        _require(not (self._gait and self._gait.follows_timeline(self.now)), "BUSY")
+        _require(1 <= count <= protocol.MAX_STEPS and until, "VALUE")
+        draft.steps_expected, draft.until_ms = count, until
+        draft.digest = protocol.digest([self._command], draft.digest)
+
+    def _on_step(self, time: int, mask: int) -> None:
+        draft = self._gait_draft
+        if draft is None or len(draft.steps) >= draft.steps_expected:
+            raise _Refusal("UPLOAD")
+        _require(
+            max(draft.steps, default=-1) < time < draft.until_ms and not mask >> self._stored().valves,
+            "VALUE",
+        )
+        draft.steps[time], draft.digest = mask, protocol.digest([self._command], draft.digest)
+
     def _on_play(self, cycles: int, digest: int) -> str:
         setup = self._stored()
         _require(1 <= cycles <= protocol.MAX_CYCLES, "VALUE")
         draft, self._gait_draft = self._gait_draft, None
         if draft is None or len(draft.pulses) != draft.expected or draft.digest != digest:
             raise _Refusal("UPLOAD")
+        _require(len(draft.steps) == draft.steps_expected, "UPLOAD")
         self._gait, self._close_at = None, {}
         self._switch(set())
         draft.cycles, draft.start_ms = cycles, max(self.now + 1, max(self._shut_at.values()) + setup.rest_ms)
@@ -264,6 +305,7 @@ class Board:
     def _switch(self, valves: set[int]) -> None:
         if valves != self.inflating:
             self._shut_at |= dict.fromkeys(self.inflating - valves, self.now)
+            self._opened_at |= dict.fromkeys(valves - self.inflating, self.now)
             self.inflating = valves
             self._say(f"! VALVES {self._stamp()} {self._mask()}")
         self._tell_bench()

@@ -1,7 +1,13 @@
 """What a real valve and a real cube allow a gait to ask."""
 
+from collections.abc import Iterator
+from itertools import islice
+from math import inf
+
 from voxelgait.physics.control.gait import Gait
 from voxelgait.physics.model import Model, parameter
+
+_MOST_CYCLES = 65_535
 
 
 class ValveLimits(Model):
@@ -18,30 +24,41 @@ class ValveLimits(Model):
 
     def faults(self, gait: Gait) -> list[str]:
         """Why the valve channels of a gait cannot be played, if they cannot."""
-        faults, rounding = [], 1e-9
-        least_rest = max(self.least_emptying, self.shortest_pulse)
+        faults = []
         for key, channel in gait.channels.items():
-            if channel.shape != "valve" or channel.duty == 0 or not channel.plays_wave:
-                continue
-            on = channel.duty * gait.period
-            off = gait.period - on
-            if on < self.shortest_pulse - rounding:
-                faults.append(
-                    f"Channel {key} opens for {on:.3g} s; the valves need {self.shortest_pulse:g} s."
-                )
-            if on > self.longest_inflation + rounding:
-                faults.append(
-                    f"Channel {key} inflates for {on:.3g} s; the limit is {self.longest_inflation:g} s."
-                )
-            if off < least_rest - rounding:
-                faults.append(f"Channel {key} empties for {off:.3g} s; it needs {least_rest:g} s.")
+            if channel.shape == "valve" and channel.duty and channel.plays_wave:
+                on = channel.duty * gait.period
+                faults += self._of_pulse(f"Channel {key}", on, gait.period - on)
         return faults
 
+    def timeline_faults(self, gait: Gait) -> list[str]:
+        """The same for timelines, up to each one's first fault. These do not stop a search."""
+        if (end := gait.timeline_end()) > _MOST_CYCLES * gait.period:
+            return [f"The timeline lasts more than {_MOST_CYCLES:,} cycles."]
+        faults = []
+        for key, channel in gait.channels.items():
+            if channel.timeline and channel.shape != "valve":
+                faults.append(
+                    f"Channel {key} is a sine on a timeline, which no valve can play. Clear its timeline."
+                )
+            elif channel.timeline:
+                faults += islice(
+                    self._of_timeline(key, channel.switches(gait.period, end + 2 * gait.period)), 1
+                )
+                if (channel.timeline[-1][1] or 0) > 0.5:
+                    faults.append(f"Channel {key} is left open at the end of its timeline.")
+        return faults
 
-def timeline_faults(gait: Gait) -> list[str]:
-    """Only a simulation plays timelines. A search may keep them, so they are not among the limits' faults."""
-    return [
-        f"Channel {key} follows a timeline, and the rig plays only repeating waves. Clear its timeline."
-        for key, channel in gait.channels.items()
-        if channel.timeline
-    ]
+    def _of_timeline(self, key: str, switches: list[tuple[float, float]]) -> Iterator[str]:
+        times = [time for time, _ in switches[not switches[0][1] :]]  # from the first opening on
+        for opens, shuts, again in zip(times[::2], times[1::2], [*times[2::2], inf], strict=False):
+            yield from self._of_pulse(f"At {opens:g} s, channel {key}", shuts - opens, again - shuts)
+
+    def _of_pulse(self, subject: str, on: float, off: float) -> Iterator[str]:
+        least_rest, rounding = max(self.least_emptying, self.shortest_pulse), 1e-9
+        if on < self.shortest_pulse - rounding:
+            yield f"{subject} opens for {on:.3g} s; the valves need {self.shortest_pulse:g} s."
+        if on > self.longest_inflation + rounding:
+            yield f"{subject} inflates for {on:.3g} s; the limit is {self.longest_inflation:g} s."
+        if off < least_rest - rounding:
+            yield f"{subject} empties for {off:.3g} s; it needs {least_rest:g} s."

@@ -13,10 +13,24 @@ struct Gait {
   Pulse pulses[MAX_VALVES];
 };
 
+// From its time on, a step's valves inflate. The steps take the place of the gait until `untilMs`.
+const uint16_t MAX_STEPS = 400;
+
+struct Timeline {
+  struct Step {
+    uint32_t timeMs, mask;
+  };
+  Step steps[MAX_STEPS];
+  uint16_t count;
+  uint32_t untilMs;
+};
+
 class Player {
  public:
-  void start(const Gait& next, uint8_t valves, uint16_t cycles, uint16_t afterMs) {
+  void start(const Gait& next, const Timeline* opening, uint8_t valves, uint16_t cycles, uint16_t afterMs) {
     gait = next;
+    timeline = opening;
+    elapsedMs = stepMask = nextStep = 0;
     valveCount = valves;
     cyclesLeft = cycles;
     waitMs = afterMs;
@@ -25,13 +39,16 @@ class Player {
 
   void stop() { cyclesLeft = 0; }
   bool isPlaying() const { return cyclesLeft; }
-  uint32_t inflating() const { return mask; }
+  bool followsTimeline() const { return cyclesLeft && timeline; }
+  uint32_t inflating() const { return timeline ? stepMask : mask; }
 
   // True on the tick that ends the last cycle. The caller then stops it.
   bool tick() {
     if (!cyclesLeft) return false;
     if (waitMs) {
-      if (!--waitMs) passEdge();
+      if (--waitMs) return false;
+      passEdge();
+      passStep();
       return false;
     }
     positionUs += 1000;
@@ -42,6 +59,8 @@ class Player {
       nextEdgeUs = 0;
     }
     if (positionUs >= nextEdgeUs) passEdge();
+    elapsedMs++;
+    passStep();
     return false;
   }
 
@@ -61,7 +80,19 @@ class Player {
     nextEdgeUs = positionUs + soonest;
   }
 
+  // No two steps have the same time, so a tick passes at most one.
+  void passStep() {
+    if (!timeline) return;
+    if (nextStep < timeline->count && elapsedMs >= timeline->steps[nextStep].timeMs) {
+      stepMask = timeline->steps[nextStep++].mask;
+    }
+    if (elapsedMs >= timeline->untilMs) timeline = nullptr;
+  }
+
   Gait gait;
+  const Timeline* timeline;
+  uint16_t nextStep;
+  uint32_t elapsedMs, stepMask;
   uint8_t valveCount;
   uint16_t cyclesLeft = 0, waitMs;
   uint32_t positionUs, nextEdgeUs, mask;

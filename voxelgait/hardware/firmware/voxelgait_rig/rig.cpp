@@ -11,6 +11,7 @@ const Rig::Command Rig::COMMANDS[] = {
     {"SETUP", 7, &Rig::beginSetup}, {"PIN", 4, &Rig::addPins},    {"SAVE", 1, &Rig::saveSetup},
     {"GAIT", 2, &Rig::beginGait},   {"PULSE", 3, &Rig::addPulse}, {"PLAY", 2, &Rig::play},
     {"OPEN", 2, &Rig::open},        {"CLOSE", 1, &Rig::close},    {"RANGE", 1, &Rig::range},
+    {"STEPS", 2, &Rig::beginSteps}, {"STEP", 2, &Rig::addStep},
 };
 
 static bool within(uint32_t value, uint32_t low, uint32_t high) { return low <= value && value <= high; }
@@ -190,7 +191,7 @@ Rig::Refusal Rig::beginGait(const uint32_t* numbers) {
   if (!within(period, SHORTEST_PERIOD_US, LONGEST_PERIOD_US)) return "VALUE";
   gaitDraft = Gait();
   gaitDraft.periodUs = period;
-  valvesInDraft = pulsesReceived = 0;
+  valvesInDraft = pulsesReceived = stepsExpected = 0;
   pulsesExpected = pulses;
   gaitDigest = digestWithCommand(CRC_START);
   return ACCEPTED;
@@ -210,6 +211,28 @@ Rig::Refusal Rig::addPulse(const uint32_t* numbers) {
   return ACCEPTED;
 }
 
+Rig::Refusal Rig::beginSteps(const uint32_t* numbers) {
+  const uint32_t count = numbers[0], until = numbers[1];
+  if (!pulsesExpected || pulsesReceived != pulsesExpected || stepsExpected) return "UPLOAD";
+  if (player.followsTimeline()) return "BUSY";
+  if (!within(count, 1, MAX_STEPS) || !until) return "VALUE";
+  timeline.count = 0;
+  timeline.untilMs = until;
+  stepsExpected = count;
+  gaitDigest = digestWithCommand(gaitDigest);
+  return ACCEPTED;
+}
+
+Rig::Refusal Rig::addStep(const uint32_t* numbers) {
+  const uint32_t time = numbers[0], mask = numbers[1];
+  if (!pulsesExpected || timeline.count >= stepsExpected) return "UPLOAD";
+  if (timeline.count && time <= timeline.steps[timeline.count - 1].timeMs) return "VALUE";
+  if (time >= timeline.untilMs || mask >> wiring.valveCount) return "VALUE";
+  timeline.steps[timeline.count++] = {time, mask};
+  gaitDigest = digestWithCommand(gaitDigest);
+  return ACCEPTED;
+}
+
 // The gait waits until every cube has rested, so that its first cycle is like any other.
 Rig::Refusal Rig::play(const uint32_t* numbers) {
   const uint32_t cycles = numbers[0], digest = numbers[1];
@@ -217,13 +240,13 @@ Rig::Refusal Rig::play(const uint32_t* numbers) {
   if (!within(cycles, 1, UINT16_MAX)) return "VALUE";
   const bool whole = pulsesExpected && pulsesReceived == pulsesExpected;
   pulsesExpected = 0;
-  if (!whole || digest != gaitDigest) return "UPLOAD";
+  if (!whole || (stepsExpected && timeline.count != stepsExpected) || digest != gaitDigest) return "UPLOAD";
   uint16_t waitMs = 1;
   for (uint8_t i = 0; i < wiring.valveCount; i++) {
     waitMs = max(waitMs, valves.isFilling(i) ? wiring.restMs : valves.restLeft(i));
   }
   manual = 0;
-  player.start(gaitDraft, wiring.valveCount, cycles, waitMs);
+  player.start(gaitDraft, stepsExpected ? &timeline : nullptr, wiring.valveCount, cycles, waitMs);
   driveValves();
   reply << now + waitMs;
   return ACCEPTED;

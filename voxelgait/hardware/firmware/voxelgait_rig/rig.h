@@ -31,6 +31,7 @@ class Rig {
   Refusal hello(const uint32_t*), stop(const uint32_t*), status(const uint32_t*);
   Refusal beginSetup(const uint32_t*), addPins(const uint32_t*), saveSetup(const uint32_t*);
   Refusal beginGait(const uint32_t*), addPulse(const uint32_t*), play(const uint32_t*);
+  Refusal beginSteps(const uint32_t*), addStep(const uint32_t*);
   Refusal open(const uint32_t*), close(const uint32_t*), range(const uint32_t*);
 
   Refusal checkValve(uint32_t number) const;
@@ -61,6 +62,8 @@ class Rig {
   uint32_t valvesInDraft;
   uint8_t pulsesExpected = 0, pulsesReceived = 0;
   uint16_t gaitDigest;
+  Timeline timeline;  // there is no room for a second, so none is taken while this one plays
+  uint16_t stepsExpected = 0;
 
   Text command;
   Line reply, lastReply;

@@ -1,0 +1,1 @@
+"""Searching the ways in which some cubes can be joined, together with their gaits."""

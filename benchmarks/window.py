@@ -68,6 +68,7 @@ def frames(window: MainWindow) -> None:
     for title, scene, speed in (
         ("worm, real time", load("worm"), 1.0),
         ("worm, flat out", load("worm"), math.inf),
+        ("hollow worm", load("hollow-worm"), 1.0),
         ("1,000 voxels", block(10, 10, 10), 1.0),
     ):
         window.bench.open(scene)
@@ -150,8 +151,9 @@ def answers(window: MainWindow) -> None:
     bench.open(load("worm"))
     rig.control.connect_to("virtual")
     wait(lambda: rig.control.rig)
-    run.play()
-    report("STOP, simulating", [stop_delay() for _ in range(5)])
+    for name in ("hollow-worm", "worm"):  # the twin is simulated during a push
+        bench.open(load(name))
+        report(f"STOP, {name}", [stop_delay() for _ in range(5)])
     run.reset()
     evolve = bench.panel("evolve")
     evolve.setup.change("generations", 10_000)

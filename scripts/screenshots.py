@@ -23,6 +23,7 @@ from voxelgait.app.plots.export import FigureDialog
 from voxelgait.app.theme import theme
 from voxelgait.app.window.gallery import THUMBNAIL, Gallery, thumbnail_path
 from voxelgait.app.window.main import SIZE, MainWindow
+from voxelgait.app.window.sweeping import SweepDialog
 from voxelgait.io.examples import examples
 from voxelgait.io.scenes import load
 from voxelgait.physics.control.gait import Channel, Gait
@@ -225,6 +226,39 @@ shot("hydrostat")(_kind("sucker", 0.7, "lift", "suction.lumen"))
 shot("cable-robot", "light")(
     _kind("cable-robot", 0.65, "tension.1", "tension.2", "tension.3", field="tension")
 )
+
+
+def _scene_alone(example: str, seconds: float, field: str = "", **look: bool) -> Setup:
+    """The view without the panels."""
+
+    def setup(window: MainWindow) -> QWidget:
+        window.bench.open(load(example))
+        window.viewport.restyle(**look)
+        run(window, seconds, field)
+        window.viewport.fit()
+        window.viewport.camera = window.viewport.camera.zoomed(1.25)
+        return window.viewport
+
+    return setup
+
+
+shot("crawl", "light")(_scene_alone("hollow-worm", 2.9))
+shot("grip", "light")(_scene_alone("gripper", 2.3))
+shot("dock", "light")(_scene_alone("docking", 4))
+shot("learn", "light")(_scene_alone("task-stairs", 5, "command"))
+
+
+@shot("sweep", "light")
+def sweep(window: MainWindow) -> None:
+    window.bench.open(load("finger"))
+    window.side_tabs.setCurrentIndex(1)
+    window.bench.select("cavities.finger")
+    window.viewport.restyle(see_through=True)
+    dialog = SweepDialog(window.bench, window)
+    dialog.block.set_value("tip")
+    dialog.start_sweep()
+    wait(lambda: window.bench.run.sweep)
+    window.viewport.fit()
 
 
 @shot("cable-workspace")

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 
+import psutil
 import pytest
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QOpenGLContext, QSurfaceFormat
@@ -69,6 +70,17 @@ def test_ctrl_c_ends_quietly_and_keeps_the_work(editing, user_folder):
     assert "Traceback" not in editing.stderr.read()
     [kept] = autosaves(user_folder)
     assert load(kept).gait.period == 3.25
+
+
+def test_compiling_begins_at_launch_and_ends_with_the_window(monkeypatch, request, tmp_path):
+    monkeypatch.delenv("VOXELGAIT_NO_WARMUP")
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cold"))
+    window = request.getfixturevalue("editing")
+    [compiler] = psutil.Process(window.pid).children()
+    assert compiler.cmdline()[-1] == "voxelgait.app.warmup"
+    window.send_signal(signal.SIGINT)
+    assert window.wait(200) == 130
+    assert not compiler.is_running()
 
 
 def test_no_display_gives_advice(cli, monkeypatch):

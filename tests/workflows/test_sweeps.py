@@ -62,6 +62,15 @@ def test_a_sweep_keeps_what_it_found_before_ballooning(balloon, cli):
     assert len(done.out.splitlines()) == 2
 
 
+def test_an_event_is_reported_by_the_command_and_by_a_sweep(balloon, cli):
+    tested = "--set", "materials.soft.tested_strain=0.02"
+    assert "Warning: At voxel" in cli("sweep", balloon, "--to", "10kPa", "--steps", 2, *tested).err
+    held = "--set", "cavities.cavity1.channel=null", "--set", "cavities.cavity1.pressure=1e4"
+    done = cli("simulate", balloon, "--static", "--json", *tested, *held)
+    [event] = done.json["events"]
+    assert event["warns"] and 0 < event["time"] < done.json["duration"] and event["text"] in done.err
+
+
 @pytest.mark.parametrize(
     ("path", "values", "block", "words"),
     [

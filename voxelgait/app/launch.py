@@ -94,7 +94,8 @@ def _compile_meanwhile(window: "MainWindow") -> None:
             QTimer.singleShot(1000, window, look)
 
     look()
-    atexit.register(process.kill)
+    atexit.register(process.wait)
+    atexit.register(process.kill)  # the last to be registered is the first to run
 
 
 @contextmanager

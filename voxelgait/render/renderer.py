@@ -80,6 +80,7 @@ class Renderer:
         for batches, is_body in layers:
             _set_layer(self._body, shot, is_body)
             for batch in batches:
+                switch(GL.GL_POLYGON_OFFSET_FILL, batch.shapes.inside or not is_body)  # it lies on the walls
                 batch.draw_solid()
         self._draw_floor(shot, view["matrix"], size[1], pixel_ratio)
         for batches, is_body in layers:

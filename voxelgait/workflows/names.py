@@ -8,9 +8,9 @@ _WORDS = {
     "air": "air used",
     "pull": "pull on a joint",
     "level": "command",
-    "volume_ratio": "volume over that at rest",
+    "volume_ratio": "relative volume",
 }
-_TABLES = {"cavities": "cavity", "regions": "region", "materials": "material", "modules": "module"}
+_TABLES = {"regions": "region", "materials": "material", "modules": "module"}
 _OF_CHANNELS = ("level", "pressure")
 
 
@@ -41,6 +41,8 @@ def name_of(signal: str) -> Name:
             owner, quantity = f"region {key}", f"reaction {axis}"
         case ["contact", key, axis]:
             owner, quantity = f"body {key}", f"contact force {axis}".replace("force normal", "squeeze")
+        case ["cavities", key, quantity]:  # a parameter, which would read just as the signal does
+            owner = f"set in {key}"
         case [sort, key, *rest]:
             owner, quantity = f"{_TABLES.get(sort, sort)} {key}", " ".join(rest)
     return Name(_capital(owner), _capital(_WORDS.get(quantity, quantity).replace("_", " ")))

@@ -1,6 +1,7 @@
 """Static states over a range of a parameter, such as a cavity's pressure."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -121,6 +122,7 @@ def sweep(
             error = f"There is no static state at {varied[0]} = {wanted[number]:g}. {fault}"
             break
         states.append((own, solver.simulation.save_state()))
+        warnings = tuple(event.text for event in solver.simulation.events() if event.warns)
     if not rows:
         raise SceneError(error)
     found = dict(zip(names, np.array(rows).T, strict=True))
@@ -131,7 +133,6 @@ def sweep(
         travels = np.array([found[f"probe.{block}.{axis}"] for axis in "xyz"]).T
         found[BLOCKED_FORCE], about[BLOCKED_FORCE], failure = _blocked(scenes, block, travels, progress)
         error = f"{error} {failure}".strip()
-    warnings = tuple(event.text for event in solver.simulation.events() if event.warns)
     return Sweep(varied[0], wanted[: len(rows)], found, about, error, warnings, tuple(states))
 
 
@@ -201,8 +202,13 @@ class _Solver:
         self.simulation, self._progress = scene.simulation(), progress
 
     def settle(self, scene: Scene) -> Simulation[Any]:
-        if not self.simulation.apply(scene):
-            self.simulation = scene.simulation()
+        with suppress(BlewUp):  # a sudden change can fling a wall that the ramp of a fresh start does not
+            if self.simulation.time and self.simulation.apply(scene):
+                return self._rest(scene)
+        self.simulation = scene.simulation()
+        return self._rest(scene)
+
+    def _rest(self, scene: Scene) -> Simulation[Any]:
         simulation = self.simulation
         end, stride = simulation.time + scene.duration, _STEPS_BETWEEN_CHECKS * (scene.time_step() or 1.0)
         while not simulation.finished:

@@ -62,6 +62,18 @@ def push(panel, user, seconds=600, speed=1):
     user.wait(lambda: panel.pusher.run and panel.pusher.run.began)
 
 
+def test_the_twin_keeps_step_and_the_run_goes_to_calibrate(panel, user, bench):
+    push(panel, user, seconds=3.2 * bench.scene.gait.period, speed=5)
+    user.wait(lambda: bench.run.is_twin and bench.run.time > 0)
+    assert bench.run.time <= panel.pusher.run.played + 0.01
+    user.wait(lambda: not panel.control.activity and panel.travel.text())
+    user.wait(lambda: bench.run.time >= panel.pusher.run.played - 0.01)
+    measured, simulated = map(float, re.findall(r"(-?[\d.]+) mm", panel.travel.text()))
+    assert "synthetic" in panel.travel.text() and measured == pytest.approx(simulated, rel=0.5)
+    user.button(panel, "Calibrate")
+    assert len(bench.panel("calibrate").session.entries) == 1
+
+
 def test_push_the_worm_see_it_move_and_stop(window, user, answers, tmp_path):
     panel = connect(user.tab(window, "Rig console"), user)
     push(panel, user, seconds=60, speed=4)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from voxelgait import load
-from voxelgait.physics.frame import Lines
+from voxelgait.physics.frame import Cylinders, Lines
 from voxelgait.physics.voxel.world import Region
 
 
@@ -29,7 +29,7 @@ def test_seams_and_numbers_follow_the_cubes():
     simulation = worm.simulation()
     simulation.advance_to(3)
     frame, edge = simulation.frame(), worm.voxel_size
-    [seams] = [each for each in frame.shapes if isinstance(each, Lines) and not each.marker]
+    [seams] = [each for each in frame.shapes if isinstance(each, Cylinders)]
     assert len(seams.starts) == (len(worm.modules) - 1) * 4 * 3
     assert {*map(tuple, seams.starts)} <= {*map(tuple, frame.shapes[0].vertices)}
     badges = [label for label in frame.labels if label.badge is not None]

@@ -276,6 +276,11 @@ class PlotsPanel(Panel):
 def _first_signals(scene: Scene) -> dict[str, int]:
     """Where it goes. One that does not walk is mostly about its next signal, such as a sucker's lift."""
     is_held = isinstance(scene, VoxelScene) and not scene.world.floor
+    if isinstance(scene, VoxelScene) and scene.cavities and len(scene.modules) < 2:  # an actuator
+        endings = (".z", ".normal") if scene.bodies else (".volume",) if scene.modules else (".bend",)
+        wanted = [n for n in scene.signals() if n.startswith(("body.", "contact.", "probe.", "cavity."))]
+        found = (next((name for name in wanted if name.endswith(end)), "") for end in (*endings, ".pressure"))
+        return {name: colour for colour, name in enumerate(filter(None, found))}
     first = list(scene.signals().items())[: 3 if scene.cycle() and not is_held else 4]
     return {name: colour for colour, (name, signal) in enumerate(first) if signal.unit != "rad"}
 

@@ -22,6 +22,7 @@ class Twin(QObject):
         if run.plan.scene != bench.scene:
             bench.preview(run.plan.scene, "the simulated twin of what the rig plays", play=False)
         bench.run.reset()
+        bench.run.is_twin = True
         bench.run.step_to(0.0)
         self._following = run, bench.run.film
 
@@ -33,4 +34,5 @@ class Twin(QObject):
         if is_ours:
             runner.step_to(run.played)
         if not (is_ours and self._control.activity):
-            self._following = None
+            self._following, runner.is_twin = None, False
+            runner.state_changed.emit()

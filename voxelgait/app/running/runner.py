@@ -64,6 +64,7 @@ class Runner(QObject):
         self.catch_up = CatchUp(self)
         self.actions: tuple[str, ...] = ()  # those that need no part
         self.preparing = False  # the simulator is loading or compiling
+        self.is_twin = False  # the run keeps in step with the rig
         self.solving = False  # the run seeks the static solution
         self.replay_time: float | None = None  # set while an earlier frame is shown
         self.capacity = 0.0  # times real time that the simulation could reach
@@ -259,7 +260,7 @@ class Runner(QObject):
         self._drop_worker()
         self.catch_up.cancel()
         self._timer.stop()
-        self.solving, self.replay_time = False, None
+        self.solving, self.is_twin, self.replay_time = False, False, None
         self._show(self.scene.frame(self.field))
         self._enter(State.AT_REST)
 

@@ -7,7 +7,8 @@ change of any widget. Without a graphics card that costs more than drawing the s
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from PySide6.QtCore import QObject, Qt
+import numpy as np
+from PySide6.QtCore import QObject
 from PySide6.QtGui import QImage, QOffscreenSurface, QOpenGLContext
 
 from voxelgait.app.surface import surface_format
@@ -41,9 +42,8 @@ class Screen(QObject):
         with self._current():
             self._picture.bind(size)
             self._renderer.draw(shot, self._picture.name, size, pixel_ratio, antialias, hint)
-            bottom_first = self._picture.colours()[::-1]
-        image = QImage(bottom_first.data, *size, 4 * size[0], QImage.Format.Format_RGBX8888)
-        image = image.flipped(Qt.Orientation.Vertical)
+            pixels = np.ascontiguousarray(self._picture.colours())
+        image = QImage(pixels.data, *size, 4 * size[0], QImage.Format.Format_RGBX8888).copy()
         image.setDevicePixelRatio(pixel_ratio)
         return image
 

@@ -152,6 +152,8 @@ class Stage(QWidget):
         run = self._bench.run
         if run.preparing and not self._slow_start.isActive():
             return COMPILING
+        if run.is_twin:
+            return "The simulated twin, in step with the rig"
         if run.solving:
             return (
                 f"Static solution{_peak(run.frame)}" if run.is_solved else "Seeking the static equilibrium…"

@@ -88,6 +88,8 @@ class StatusBar(QStatusBar):
 def _pace(run: Runner) -> str:
     if run.preparing:
         return "starting"
+    if run.is_twin:
+        return "in step with the rig"
     if not run.frame.timed:
         return "in equilibrium"
     if run.replay_time is not None:

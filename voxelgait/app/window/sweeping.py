@@ -44,7 +44,9 @@ class SweepDialog(QDialog):
             ("Blocked force", self.block),
         ):
             self._form.addRow(title, field)
-        buttons = row(STRETCH, button("Cancel", self.reject), button("Sweep", self._sweep, role="primary"))
+        buttons = row(
+            STRETCH, button("Cancel", self.reject), button("Sweep", self.start_sweep, role="primary")
+        )
         self.setLayout(column(self._form, self.message, buttons, margin=12, spacing=10))
         self.vary.edited.connect(self._suit_parameter)
         self.path.editingFinished.connect(self._suit_parameter)
@@ -69,7 +71,7 @@ class SweepDialog(QDialog):
             field.set_unit(parameter.unit, parameter.shown_in)
             field.set_value(value)
 
-    def _sweep(self) -> None:
+    def start_sweep(self) -> None:
         finish_typing()
         bench, scene = self._bench, self._bench.scene
         if self._suited != self._paths():
@@ -105,8 +107,8 @@ def _offers(scene: Scene) -> dict[tuple[str, ...], str]:
     for supply in ("pressure", "volume_ratio"):
         paths = sweeps.cavity_paths(scene, supply)
         if len(paths) > 1:
-            offers[tuple(paths)] = str(name_of(paths[0])._replace(owner="All cavities"))
-        offers |= {(path,): str(name_of(path)) for path in paths}
+            offers[tuple(paths)] = f"{name_of(paths[0]).quantity} in all cavities"
+        offers |= {(path,): f"{name_of(path).quantity} in {path.split('.')[1]}" for path in paths}
     for path, value in scene.parameters().items():
         match path.split("."):
             case ["regions", _, "force" | "torque" | "displacement", _] if value:

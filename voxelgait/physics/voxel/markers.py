@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from voxelgait.physics.frame import Array, Boxes, Label, Lines, Shapes, Spheres, colours_of, rim_of
+from voxelgait.physics.frame import Array, Boxes, Cylinders, Label, Lines, Shapes, Spheres, colours_of, rim_of
 from voxelgait.physics.voxel.scene import VoxelScene
 from voxelgait.physics.voxel.surface import CORNERS, FACE_CORNERS, Surface
 from voxelgait.physics.voxel.voxels import DIRECTIONS
@@ -16,7 +16,7 @@ from voxelgait.physics.voxel.world import FACES, PointProbe, RangeSensor, Region
 # A voxel's face has the pick id 6 * row + face. Markers count on from here.
 FIRST_MARKER = 2**30
 HELD, LOADED, PROBE, SEAM = "#3fb950", "#a371f7", "#f85149", "#141a22"
-_MOST_HATCHED, _MOST_NUMBERED = 600, 40  # faces of a region; modules
+_MOST_HATCHED, _MOST_NUMBERED, _MOST_CORDS = 160, 40, 400  # faces of a region; modules; edges
 _MARKERS_ACROSS = 16  # a marker is about a voxel in size, but no smaller than this part of the body
 
 Marker = Callable[[Array], Iterator[Shapes | Label]]  # from the surface's vertices
@@ -55,7 +55,8 @@ class Markers:
         if scene.solid:
             outer &= scene.hollows().beyond[surface.rows, surface.sides] < 0
         if len(seams := self._seams(np.flatnonzero(outer))):
-            yield _edges(seams, SEAM, marker=False)
+            width = (len(voxels) / len(scene.modules)) ** (1 / 3) * scene.voxel_size
+            yield _cords(seams, min(width / 60, scene.voxel_size / 8))
         places = {key: place for place, key in enumerate(scene.gait.channels)}
         for key, module in scene.modules.items() if len(scene.modules) <= _MOST_NUMBERED else ():
             own = voxels.module.mask(key)
@@ -168,6 +169,16 @@ def _edges(ends: Array, colour: str, marker: bool = True) -> Marker:
     colours = np.repeat(colours_of(colour), len(ends), 0)
     return lambda vertices: iter(
         [Lines(starts=vertices[ends[:, 0]], ends=vertices[ends[:, 1]], colours=colours, marker=marker)]
+    )
+
+
+def _cords(ends: Array, radius: float) -> Marker:
+    """Seams, which are part of the picture rather than markers. Many are quicker to draw as lines."""
+    if len(ends) > _MOST_CORDS:
+        return _edges(ends, SEAM, marker=False)
+    radii, colours = np.full(len(ends), radius), np.repeat(colours_of(SEAM), len(ends), 0)
+    return lambda vertices: iter(
+        [Cylinders(starts=vertices[ends[:, 0]], ends=vertices[ends[:, 1]], radii=radii, colours=colours)]
     )
 
 

@@ -127,3 +127,14 @@ def test_a_pneunet_is_made_from_its_numbers(build, user):
     assert builder.scene.voxel_size == 0.001 and not builder.scene.faults()
     assert builder.scene.hollows().sizes.tolist() == [3 * 4 * 12 * 12 + 2 * 6 * 4 * 2]
     assert not builder.window.stage.first_steps.isVisible()
+
+
+def test_hollow_cubes_are_placed_and_an_event_of_their_run_is_listed(build, user):
+    builder = build(palette.blank_scene())
+    builder.click_row(user.tab(builder.window, "Modules").designs, "hollow")
+    builder.click((0.5, 0.5, 0))
+    assert builder.scene.solid and [chamber.cavity.channel for chamber in builder.scene.chambers()] == ["1"]
+    builder.bench.set({"materials.ecoflex.tested_strain": 0.05})
+    builder.keys("Space")
+    user.wait(lambda: builder.bench.run.events)
+    assert "passed what 5% strain" in builder.window.remarks.list.item(0).text()

@@ -49,7 +49,7 @@ class ModulesPanel(QWidget):
         layout.setStretchFactor(self.designs, 1)
         layout.setStretchFactor(self.placed, 3)
         layout.setStretchFactor(self.cavities, 3)
-        self.designs.setMaximumHeight(104)
+        self.designs.setFixedHeight(84)
         self.setLayout(layout)
         kit.scene_changed.connect(self._refresh)
         kit.bench.selection_changed.connect(self._refresh)
@@ -130,6 +130,7 @@ class ModulesPanel(QWidget):
         table, _, key = self._kit.bench.selection.partition(".")
         self.placed.show_rows(rows, key.partition(".")[0] if table == "modules" else None)
         self._empty.setVisible(not rows)
+        self.placed.setVisible(bool(rows) or not scene.chambers())
         self._list_cavities(key.partition(".")[0] if table == "cavities" else None)
 
     def _list_cavities(self, chosen: str | None) -> None:

@@ -190,13 +190,11 @@ def evolve(window: MainWindow) -> None:
 
 @shot("calibrate", "light")
 def calibrate(window: MainWindow) -> None:
-    window.bench.open(load("cube"))
+    window.bench.open(load("real-beam"))
     window.bench.show_panel("calibrate")
     panel = window.bench.panel("calibrate")
     panel.sources.open_example()
-    wait(lambda: panel.session.entries and not any(job.running for job in window.bench.jobs))
-    panel.fit.click()
-    wait(lambda: panel.session.calibration and not any(job.running for job in window.bench.jobs))
+    wait(lambda: panel.session.comparison and not any(job.running for job in window.bench.jobs))
 
 
 @shot("rig")

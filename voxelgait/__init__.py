@@ -33,6 +33,7 @@ _HOMES = {
     "Measurement": "io.measured.measurement",
     "read_measurement": "io.measured.reading",
     "calibrate": "workflows.calibration.calibrate",
+    "fit_fast_model": "workflows.calibration.fast_model",
     "compare": "workflows.calibration.trials",
     "library_material": "io.material_library",
     "tensile_test": "optimize.calibration.tensile",
@@ -84,6 +85,7 @@ if TYPE_CHECKING:  # the same names, for editors and type checkers
     from voxelgait.physics.voxel.scene import VoxelScene as VoxelScene
     from voxelgait.physics.voxel.voxels import Voxels as Voxels
     from voxelgait.workflows.calibration.calibrate import calibrate as calibrate
+    from voxelgait.workflows.calibration.fast_model import fit_fast_model as fit_fast_model
     from voxelgait.workflows.calibration.trials import compare as compare
     from voxelgait.workflows.check import check as check
     from voxelgait.workflows.sweeps import sweep as sweep

@@ -38,6 +38,12 @@ class Progress:
         if self._cancelled.is_set():
             raise Cancelled("Cancelled.")
 
+    def part(self, start: float, share: float, message: str) -> "Progress":
+        """For a piece of this job from the fraction `start` on, which pauses and stops with the whole."""
+        piece = Progress(lambda own: self.report(start + share * own.fraction, message))
+        piece._cancelled, piece._running = self._cancelled, self._running
+        return piece
+
     @property
     def seconds_left(self) -> float | None:
         done = self.fraction - (self._first_fraction or 0.0)

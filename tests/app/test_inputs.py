@@ -1,9 +1,11 @@
 """Nothing that the window exports replaces a file that it has read."""
 
 import shutil
+from pathlib import Path
 
-from voxelgait.io.measured.reading import EXAMPLE
 from voxelgait.io.scenes import load, save
+
+EXAMPLE = Path(__file__).parents[1] / "fixtures" / "cube-synthetic.csv"
 
 
 def test_an_export_spares_the_open_scene_and_a_measurement(window, user, answers, tmp_path):

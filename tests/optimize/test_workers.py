@@ -16,7 +16,7 @@ from voxelgait.optimize import workers
 from voxelgait.optimize.workers import ClusterError, Workers
 
 GAIT = {"population": 32, "generations": 4, "seed": 3}
-BODY = {"preset": "walking", "population": 6, "generations": 3, "seed": 3, "cycles": 2}
+BODY = {"preset": "walking", "population": 6, "generations": 3, "seed": 3, "cycles": 2, "leaders": 1}
 PATIENCE = 600
 
 

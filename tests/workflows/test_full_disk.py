@@ -1,14 +1,16 @@
 """A picture that does not fit on the disk gets a message, and leaves the old one as it was."""
 
 from functools import partial
+from pathlib import Path
 
 import pytest
 
 from voxelgait import compare, load
 from voxelgait.errors import FileError
-from voxelgait.io.measured.reading import EXAMPLE
 from voxelgait.workflows import export
 from voxelgait.workflows.calibration.trials import write_trials
+
+EXAMPLE = Path(__file__).parents[1] / "fixtures" / "cube-synthetic.csv"
 
 
 @pytest.fixture(scope="module")

@@ -36,6 +36,7 @@ class Workbench(QObject):
     error = Signal(object)  # an exception to show in a dialog
     job_started = Signal(object)
     panel_requested = Signal(str)
+    example_requested = Signal(str)  # the window opens it, after asking about unsaved work
 
     def __init__(self, scene: Scene, path: Path | None = None) -> None:
         super().__init__()

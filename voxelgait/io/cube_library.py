@@ -54,6 +54,7 @@ def from_module(
 ) -> Cube:
     """A calibrated module as a cube of the library. By default it has the module's own edge and mass."""
     simulated = simulated_edge(scene, module)
+    _require_beams(scene)
     if not name.strip() or min(edge or 1, mass or 1) <= 0 or 0 in (edge, mass):
         raise SceneError("A cube needs a name, and an edge and a mass above 0.")
     response = scene.modules[module].response(scene.pneumatics)
@@ -65,7 +66,13 @@ def from_module(
 
 def assign(scene: VoxelScene, module: str, cube: Cube) -> VoxelScene:
     """The lattice keeps its size, so the gains are scaled to move the faces as far as the real cube's."""
+    _require_beams(scene)
     scale = cube.edge / simulated_edge(scene, module)
     values = {key: getattr(cube, key) for key in ("name", "mass", *RESPONSE)}
     values |= {gain: values[gain] * scale for gain in GAINS}
     return scene.replace({f"modules.{module}.{key}": value for key, value in values.items()})
+
+
+def _require_beams(scene: VoxelScene) -> None:
+    if scene.chambers():
+        raise SceneError("The library keeps the response of beam cubes. A hollow cube's stays in its scene.")

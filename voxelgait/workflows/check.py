@@ -67,10 +67,12 @@ def check(
     unit = described.unit if described else "m"
     variants, untried = variants_of(scene)
     costs = {change: _FINER_COST if change in (FINER, DETAILED) else 1 for change in variants}
+    progress, done, total = progress or Progress(), 0, sum(costs.values())
     histories, errors = {}, {}
     for change, variant in variants.items():
         names = [signal] if signal else ["x", "y", "z"]
-        part = _part_of(progress or Progress(), costs, change)
+        part = progress.part(done / total, costs[change] / total, f"Checking: {change}")
+        done += costs[change]
         try:
             sources = [scene.refined_signals(name) if change == FINER else [name] for name in names]
             histories[change] = _history(variant, sources, duration, static, seed, part)
@@ -144,9 +146,3 @@ def _drift(values: Array) -> Array:
     """From the third quarter's mean to the fourth's."""
     late = _late(values)
     return _late(late).mean(0) - late[: (len(late) + 1) // 2].mean(0)
-
-
-def _part_of(whole: Progress, costs: dict[str, int], change: str) -> Progress:
-    done = sum(list(costs.values())[: list(costs).index(change)])
-    total, message = sum(costs.values()), f"Checking: {change}"
-    return Progress(lambda part: whole.report((done + part.fraction * costs[change]) / total, message))

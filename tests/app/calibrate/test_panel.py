@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pyqtgraph
 import pytest
@@ -5,13 +7,14 @@ from PySide6.QtCore import QPoint, QPointF, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QPushButton
 
-from voxelgait import Measurement, load, simulate
+from voxelgait import Measurement, load, read_measurement, simulate
 from voxelgait.app.calibrate import sources
 from voxelgait.app.calibrate.table_dialog import StressDialog
 from voxelgait.io import cube_library, material_library
 from voxelgait.io.rig_recording import read_rig_recording
 from voxelgait.io.tables import write_csv
 
+SYNTHETIC = Path(__file__).parents[2] / "fixtures" / "cube-synthetic.csv"
 FILL = "pneumatics.fill_time"
 GAIN = "pneumatics.inflate_gain"
 
@@ -122,8 +125,23 @@ def test_a_range_is_dragged_on_the_plot_and_a_fit_cancelled(with_table, user, mo
     assert panel.session.values == {} and panel.session.calibration is None
 
 
-def test_the_example_says_that_it_is_synthetic(panel, user):
-    user.button(panel, "Try the example (synthetic)")
+def test_the_example_is_a_real_beam_with_its_credit(window, user, answers):
+    panel = user.tab(window, "Calibrate")
+    window.bench.set({"duration": 3})
+    answers.give("Cancel")
+    user.button(panel, "Try the example: a real silicone beam")
+    assert window.bench.scene.duration == 3 and not panel.session.entries
+
+    answers.give("Discard")
+    user.button(panel, "Try the example: a real silicone beam")
+    found = compared(panel, user)
+    assert not found.experiment.measurement.synthetic and found.errors.rmse < 0.3e-3
+    assert "Dubied" in panel.recordings.recording.currentText()
+    assert len(panel.parameters.ticked()) == 3
+
+
+def test_a_synthetic_recording_says_so(panel, user):
+    panel.sources.add(read_measurement(SYNTHETIC))
     assert compared(panel, user).experiment.measurement.synthetic
     assert "synthetic" in panel.recordings.recording.currentText()
     assert len(panel.parameters.ticked()) == 5
@@ -210,13 +228,13 @@ def test_a_material_is_fitted_to_a_tensile_test(panel, bench, user, answers, tmp
 
 
 def weaker_cube():
-    """Passed off as measured: its gain is not the example's."""
+    """Passed off as measured: its gain is not the synthetic recording's."""
     trace = simulate(load("cube").replace({GAIN: 2e-6}), 2.0, signals=["face"])
     return Measurement(trace.times, trace["face"], "mine.csv")
 
 
-def test_the_example_is_not_fitted_along_with_real_data(panel, user, answers):
-    user.button(panel, "Try the example (synthetic)")
+def test_synthetic_data_is_not_fitted_along_with_real_data(panel, user, answers):
+    panel.sources.add(read_measurement(SYNTHETIC))
     panel.session.set_values({FILL: 0.9})
     panel.sources.add(weaker_cube(), "face")
     compared(panel, user, 2)

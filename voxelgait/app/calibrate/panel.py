@@ -89,7 +89,7 @@ class CalibratePanel(Panel):
         status.setStretch(1, 1)
         right = boxed(column(actions, self.subject, self.parameters, status, spacing=3))
         right.setFixedWidth(RIGHT_WIDTH)
-        example = button("Try the example (synthetic)", self.sources.open_example)
+        example = button("Try the example: a real silicone beam", self.sources.open_example)
         advice = "Open a measurement, or record a cube on the rig. Then fit the simulation to it."
         self._pages = QStackedWidget()
         self._pages.addWidget(Hint(advice, "tune-vertical", example))
@@ -97,6 +97,7 @@ class CalibratePanel(Panel):
         self.setLayout(row(left, self._pages, margin=6, spacing=10))
 
         self.sources.added.connect(self._add)
+        self.sources.suggested.connect(self.parameters.add)
         self.session.entries_changed.connect(self._refresh)
         self.session.values_changed.connect(self._refresh)
         self._refresh()

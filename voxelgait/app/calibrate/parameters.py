@@ -28,7 +28,11 @@ from voxelgait.physics import paths
 from voxelgait.workflows.calibration import groups, report
 
 NOTCHES = 1000
-GROUP_TITLES = {"cube": "Cube response: delay, times and gains", "friction": "Friction on the floor"}
+GROUP_TITLES = {
+    "cube": "Cube response: how it follows its valve",
+    "orifice": "Orifice: flows, tube and leak",
+    "friction": "Friction on the floor",
+}
 VALUE_WIDTH, BOUND_WIDTH, INTERVAL_WIDTH = 100, 86, 48
 
 
@@ -137,7 +141,7 @@ class Parameters(QWidget):
         bounds = (each.bounds for each in self.rows.values() if each.tick.isChecked())
         return {",".join(each.with_followers(0)): (each.low, each.high) for each in bounds}
 
-    def add(self, name: str, experiments: Iterable[Experiment] | None = None) -> None:
+    def add(self, name: groups.Wanted, experiments: Iterable[Experiment] | None = None) -> None:
         """A path or a group, ticked."""
         session, scene = self._session, self._session.bench.scene
         try:

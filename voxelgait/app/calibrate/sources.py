@@ -17,7 +17,7 @@ from voxelgait.hardware.runs import record
 from voxelgait.hardware.stand import on_stand
 from voxelgait.io import scenes
 from voxelgait.io.measured.measurement import Measurement
-from voxelgait.io.measured.reading import EXAMPLE, FORMATS, read_measurement
+from voxelgait.io.measured.reading import FORMATS, read_measurement
 from voxelgait.io.measured.table import Table
 from voxelgait.io.rig_recording import RigRecording, is_rig_recording, write_rig_recording
 from voxelgait.jobs import Progress
@@ -26,6 +26,7 @@ from voxelgait.physics.runs import sample_times
 from voxelgait.physics.scene import Scene
 from voxelgait.physics.trace import Trace
 from voxelgait.physics.voxel.scene import VoxelScene
+from voxelgait.workflows.calibration import example
 from voxelgait.workflows.calibration.setups import another_gait, make_experiment
 
 STAND_CYCLES, CRAWL_CYCLES = 30, 6
@@ -33,6 +34,7 @@ STAND_CYCLES, CRAWL_CYCLES = 30, 6
 
 class Sources(QObject):
     added = Signal(object)  # the Entry
+    suggested = Signal(object)  # parameters to fit, with their bounds
 
     def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(parent)
@@ -42,7 +44,7 @@ class Sources(QObject):
         menu.addAction("A table or rig recording…", self.open_file)
         menu.addAction("Another scene's simulation…", self.open_scene)
         menu.addAction("This scene's simulation, as it is now", lambda: self.simulate(self._session.scene()))
-        menu.addAction("The example recording (synthetic)", self.open_example)
+        menu.addAction("The example: a real silicone beam", self.open_example)
 
     def fill_record_menu(self, menu: QMenu) -> None:
         menu.clear()
@@ -71,7 +73,15 @@ class Sources(QObject):
             )
 
     def open_example(self) -> None:
-        self.add(read_measurement(EXAMPLE))
+        """It brings its scene, unless the user would rather keep unsaved work."""
+        beam = scenes.load(example.SCENE)
+        if self._bench.scene.name != beam.name:
+            self._bench.example_requested.emit(example.SCENE)
+        if self._bench.scene.name == beam.name:
+            take = example.unloaded()
+            self._add(Entry(take.name, take, example.SIGNAL, example.ALIGN))
+            self.suggested.emit(example.BOUNDS)
+            self._bench.notify(example.CREDIT)
 
     def open_scene(self) -> None:
         if path := self._bench.inputs.choose(self._parent, "Compare with a scene", scenes.READABLE):

@@ -17,7 +17,7 @@ from voxelgait.app.commands.common import (
     print_json,
     progress_bar,
 )
-from voxelgait.errors import VoxelgaitError
+from voxelgait.errors import FileError, VoxelgaitError
 
 commands = typer.Typer()
 
@@ -39,7 +39,8 @@ def calibrate(
     fit: Annotated[
         list[str] | None,
         _text(
-            "PATH=LOW:HIGH", "A parameter and its bounds in SI units; or 'cube' or 'friction'. Repeatable."
+            "PATH=LOW:HIGH",
+            "A parameter and its bounds in SI units; or 'cube', 'orifice', 'friction'. Repeatable.",
         ),
     ] = None,
     signal: Annotated[str | None, _text("NAME", "The signal that was measured; 'info' lists them.")] = None,
@@ -104,6 +105,33 @@ def calibrate(
         note(f"Lost: {loss}")
     if as_json:
         print_json(report.summary(result))
+
+
+@commands.command("fit-fast")
+def fit_fast(
+    source: SceneArgument,
+    out: Annotated[Path, typer.Option(metavar="JSON", help="Where to save the robot of fast cubes.")],
+    seed: SeedOption = 0,
+    settings: SetOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Fit fast beam cubes to a robot's hollow ones, to evolve on."""
+    from voxelgait.io.files import require_apart
+    from voxelgait.io.scenes import save, source_files
+    from voxelgait.workflows.calibration.fast_model import fit_fast_model
+
+    scene = open_scene(source, None, settings)
+    require_apart([out], source_files(source))
+    if out.suffix.lower() != ".json" or not out.parent.is_dir():
+        raise FileError(out, "cannot be written: name a .json file in a folder that exists.")
+    with progress_bar("Fitting") as progress:
+        found = fit_fast_model(scene, seed=seed, progress=progress)
+    save(found.scene, out)
+    if as_json:
+        predictions = [each._asdict() for each in found.predictions]
+        print_json({"path": str(out), "bulge_error": found.bulge_error, "predictions": predictions})
+    else:
+        print("\n".join([*found.lines(), f"Saved {out}"]))
 
 
 @commands.command()

@@ -32,6 +32,7 @@ class Documents(QObject):
     def __init__(self, window: QWidget, bench: Workbench, autosave: Autosave) -> None:
         super().__init__(window)
         self._window, self._bench, self._autosave = window, bench, autosave
+        bench.example_requested.connect(self.open_example)
         if bench.path:
             self._remember(bench.path)
 

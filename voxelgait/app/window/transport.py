@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QInputDialog, QToolBar, QToolButton, QWidget
 from voxelgait.app.theme import theme
 from voxelgait.app.widgets.basic import action, finish_typing, tooltip
 from voxelgait.app.widgets.fields import Choice
+from voxelgait.app.window.models import Models
 from voxelgait.app.window.sweeping import ask_and_sweep
 from voxelgait.app.workbench import Workbench
 
@@ -45,6 +46,7 @@ class Transport(QObject):
             icon="chart-bell-curve-cumulative",
             shortcut="Ctrl+Shift+R",
         )
+        self._models = Models(bench, window)
         self._slower = action(self, "Slower", lambda: self._shift_speed(-1), shortcut="[")
         self._faster = action(self, "Faster", lambda: self._shift_speed(1), shortcut="]")
         self._stops = action(self, "Pause at the scene's duration", self._set_stop, checked=False)
@@ -73,6 +75,9 @@ class Transport(QObject):
             self.solve,
             self.sweep,
             self.check,
+            None,
+            self._models.fit,
+            self._models.restore,
         ]
 
     def add_to(self, bar: QToolBar) -> None:

@@ -11,7 +11,7 @@ from voxelgait.hardware.plan import as_played, assign_valves
 from voxelgait.hardware.profile import RigProfile
 from voxelgait.physics.model import Model, parameter
 from voxelgait.physics.simulation import Level
-from voxelgait.physics.voxel.pneumatics import RESPONSE, Pneumatics, pneumatic_cube
+from voxelgait.physics.voxel.pneumatics import FLOWS, RESPONSE, Pneumatics, hollow_cube, pneumatic_cube
 from voxelgait.physics.voxel.scene import VoxelScene
 
 # Natural logarithms of the factors by which the hidden robot differs: from the standard cube in
@@ -39,18 +39,25 @@ class VirtualRig(Model):
         """What the rig really drives.
 
         A cube's values follow from the seed and its key alone, and so does the friction of the standard
-        materials. Calibrating a scene therefore brings it nearer to a truth that stays where it is.
+        materials. Calibrating a scene therefore brings it nearer to a truth that stays where it is. Hollow
+        cubes differ in their orifices too, and take the place of the fast ones that were fitted to them.
         """
         if not self.mismatch:
             return scene.replace(self.truth)
+        scene = scene.detailed() or scene
         changes: dict[str, Any] = {}
+        for name in FLOWS if scene.solid else ():
+            batch = getattr(scene.pneumatics, name) * self._factor(name, *BATCH_SPREAD)
+            changes[f"pneumatics.{name}"] = batch
+            for key in scene.modules:
+                changes[f"modules.{key}.{name}"] = batch * self._factor(f"{key}.{name}", 0, CUBE_SPREAD)
         for name in RESPONSE:
             # The gains err the same way, as they do when the whole batch came out too stiff or too soft.
             batch = getattr(Pneumatics(), name) * self._factor(name.rpartition("_")[2], *BATCH_SPREAD)
             changes[f"pneumatics.{name}"] = batch
             for key in scene.modules:
                 changes[f"modules.{key}.{name}"] = batch * self._factor(f"{key}.{name}", 0, CUBE_SPREAD)
-        standard = pneumatic_cube().materials
+        standard = pneumatic_cube().materials | hollow_cube().materials
         for key, material in scene.materials.items():
             factor = self._factor(f"{key}.friction", *FRICTION_SPREAD)
             for name in ("static_friction", "sliding_friction"):

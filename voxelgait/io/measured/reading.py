@@ -10,7 +10,6 @@ from voxelgait.io.measured.measurement import FEWEST_SAMPLES, Choices, Measureme
 from voxelgait.io.measured.table import read_table
 from voxelgait.io.rig_recording import DONE, RigRecording, is_rig_recording, read_rig_recording
 
-EXAMPLE = Path(__file__).parents[2] / "assets" / "cube-synthetic.csv"  # made by the virtual rig
 FORMATS = {
     ".csv": "Table or rig recording",
     ".tsv": "Table",

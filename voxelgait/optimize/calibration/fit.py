@@ -39,9 +39,13 @@ def fit(
     checks: Sequence[Experiment] = (),
     *,
     seed: int = 0,
+    starts: int = MOST_STARTS,
     progress: Progress | None = None,
 ) -> Calibration:
-    """Fit a scene's parameters to experiments, and try the result on checks. With none, only compare."""
+    """Fit a scene's parameters to experiments, and try the result on checks. With none, only compare.
+
+    Least squares sets out from up to `starts` points. Where a model cannot match, all of them are tried.
+    """
     progress = progress or Progress()
     progress.report(0, "Simulating")
     bounds = {each.path: each for each in checked_bounds(scene, wanted)}
@@ -60,7 +64,7 @@ def fit(
             whole = rough = Simulator(pinned, own_bounds, workers, progress)
             if (openings := [each.opening() for each in pinned]) != pinned:
                 rough = Simulator(openings, own_bounds, workers, progress)
-            found, aligned, doubts = _solve(scene, rough, whole, seed, report)
+            found, aligned, doubts = _solve(scene, rough, whole, seed, starts, report)
             estimates |= {each.bounds.path: each for each in found}
             alignments.update(zip(members, aligned, strict=True))
             warnings += doubts
@@ -94,7 +98,7 @@ def _independent_groups(
 
 
 def _solve(
-    scene: Scene, rough: Simulator, whole: Simulator, seed: int, report: Report
+    scene: Scene, rough: Simulator, whole: Simulator, seed: int, starts: int, report: Report
 ) -> tuple[list[Estimate], list[Alignment], list[str]]:
     bounds, experiments = whole.bounds, whole.experiments
     samples = sum(len(each.times) for each in experiments)
@@ -106,7 +110,7 @@ def _solve(
     def stepped() -> None:
         report(0.95 - (0.95 - SEARCH_SHARE) * 0.9 ** next(steps), "Least squares")
 
-    ends = _descend(rough, _search(rough, start, seed, report), stepped)
+    ends = _descend(rough, _search(rough, start, seed, report), starts, stepped)
     if rough is not whole:
         ends = [whole.candidate(each.place, whole.run([each.place])[0], each.alignments) for each in ends]
         ends.sort(key=lambda each: each.cost)
@@ -165,7 +169,9 @@ def _cause(traces: list[Trace]) -> str:
     return next((trace.error for trace in traces if trace.error), "The signal is not a number.")
 
 
-def _descend(simulator: Simulator, searched: list[Candidate], stepped: Callable[[], None]) -> list[Candidate]:
+def _descend(
+    simulator: Simulator, searched: list[Candidate], most: int, stepped: Callable[[], None]
+) -> list[Candidate]:
     """Least squares from the best points, until only noise is left or two of them agree. The best first."""
     starts: list[Candidate] = []
     ends: list[Candidate] = []
@@ -177,7 +183,7 @@ def _descend(simulator: Simulator, searched: list[Candidate], stepped: Callable[
         end = _polish(simulator, _polish(simulator, start, COARSE, stepped), FINE, stepped)
         confirmed = bool(ends) and _distance(end, ends[0]) < APART
         ends = sorted([*ends, end], key=lambda each: each.cost)
-        if confirmed or len(ends) == MOST_STARTS or _only_noise(simulator, ends[0]):
+        if confirmed or len(ends) == most or _only_noise(simulator, ends[0]):
             break
     return ends
 

@@ -7,7 +7,7 @@ from voxelgait.physics.frame import Array, Frame, Part
 from voxelgait.physics.scene import Remark, Signal
 from voxelgait.physics.simulation import Simulation, require_runnable
 from voxelgait.physics.voxel import courses, drawing, staging
-from voxelgait.physics.voxel.editing import bodies, resampling, stiffness
+from voxelgait.physics.voxel.editing import bodies, recasting, resampling, stiffness
 from voxelgait.physics.voxel.remarks import find_faults, find_remarks
 from voxelgait.physics.voxel.scene import VoxelScene
 from voxelgait.physics.voxel.solid_mechanics import mechanics_of
@@ -46,6 +46,9 @@ class VoxelBehaviour(Behaviour[VoxelScene]):
     def refined(self) -> VoxelScene | None:
         """A brain runs in each voxel, so with more of them it is another controller."""
         return None if self.scene.brain else resampling.doubled(self.scene)
+
+    def detailed(self) -> VoxelScene:
+        return recasting.as_hollow(self.scene)
 
     def refined_signals(self, name: str) -> list[str]:
         return resampling.doubled_signals(name)

@@ -16,7 +16,8 @@ _EMPTY = "Time constant of the falling pressure."
 _INFLATE = "Strain for each pascal above the atmosphere."
 _VACUUM = "Strain for each pascal below the atmosphere."
 RESPONSE = ("delay", "fill_time", "empty_time", "inflate_gain", "vacuum_gain")
-ORIFICE = ("conductance", "exhaust_conductance", "critical_ratio", "dead_volume", "leak")
+FLOWS = ("conductance", "exhaust_conductance")
+ORIFICE = (*FLOWS, "critical_ratio", "dead_volume", "leak")
 ATMOSPHERE = 101325.0
 CUBES = BEAM_CUBE, HOLLOW_CUBE = "Pneumatic cube", "Hollow cube"
 
@@ -93,6 +94,14 @@ class Stamp(Model):
     """The design of a module: voxels, and the materials that they need."""
 
     name: str
+    voxels: Voxels
+    materials: dict[Key, Material]
+
+
+class CubeDesign(Model):
+    """A module's voxels at their true size."""
+
+    voxel_size: float = parameter(unit="m", ge=1e-9, le=1e3)
     voxels: Voxels
     materials: dict[Key, Material]
 

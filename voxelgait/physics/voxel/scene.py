@@ -20,7 +20,15 @@ from voxelgait.physics.voxel.cavities import Cavity, Chamber, chambers_of
 from voxelgait.physics.voxel.hollows import Hollows, hollows_of
 from voxelgait.physics.voxel.magnets import Law, Magnets, Sites, law_of, sites_of
 from voxelgait.physics.voxel.materials import Material
-from voxelgait.physics.voxel.pneumatics import CUBES, ORIFICE, Module, Pneumatics, Stamp, pneumatic_cube
+from voxelgait.physics.voxel.pneumatics import (
+    CUBES,
+    ORIFICE,
+    CubeDesign,
+    Module,
+    Pneumatics,
+    Stamp,
+    pneumatic_cube,
+)
 from voxelgait.physics.voxel.solver import Development, Quirks, Solver
 from voxelgait.physics.voxel.surface import CORNERS
 from voxelgait.physics.voxel.task import Task
@@ -81,6 +89,7 @@ class VoxelScene(Scene):
     development: Development = parameter(Development(), help="The timing of growth.", advanced=True)
     solver: Solver = parameter(Solver(), help="Time step, precision and stopping.", advanced=True)
     quirks: Quirks = parameter(Quirks(), help="Habits of other engines.", advanced=True)
+    hollow_design: CubeDesign | None = parameter(None, help="What its cubes were fitted to.", hidden=True)
     voxels: Voxels = parameter(Voxels(), hidden=True)
 
     @model_validator(mode="after")
@@ -202,6 +211,10 @@ class VoxelScene(Scene):
     @property
     def solid(self) -> bool:
         return self.solver.element == "solid"
+
+    @property
+    def stands_in(self) -> bool:
+        return self.hollow_design is not None
 
     def groups(self) -> Array:
         """A number for each voxel. Those with the same one are bonded where they touch."""
@@ -401,7 +414,11 @@ class VoxelScene(Scene):
         return self.gait.even_wave(self.search_space(), backwards)
 
     def scatter(self) -> list[Scatter]:
-        own = varying.of_modules(self.modules) + self.gait.scatter() + varying.of_materials(self.materials)
+        own = (
+            varying.of_modules(self.modules, self.solid)
+            + self.gait.scatter()
+            + varying.of_materials(self.materials)
+        )
         grips = [f"world.obstacles.{key}.friction" for key in self.world.obstacles]
         grips += ["world.terrain.friction"] if self.world.terrain else []
         return own + [Scatter("friction", (path,)) for path in grips if self.get(path)]

@@ -15,12 +15,13 @@ LAGS = ("delay", "fill_time", "empty_time")
 FRICTIONS = ("static_friction", "sliding_friction")
 
 
-def of_modules(modules: Mapping[str, Module]) -> list[Scatter]:
-    """No two cubes are cast alike."""
+def of_modules(modules: Mapping[str, Module], hollow: bool) -> list[Scatter]:
+    """No two cubes are cast alike. A hollow one swells by the air that reaches it."""
+    strengths, lags = (("conductance",), ("delay", "exhaust_conductance")) if hollow else (STRENGTHS, LAGS)
     scatter = []
     for key in modules:
-        scatter.append(Scatter("strength", tuple(f"modules.{key}.{name}" for name in STRENGTHS)))
-        scatter.append(Scatter("lag", tuple(f"modules.{key}.{name}" for name in LAGS)))
+        scatter.append(Scatter("strength", tuple(f"modules.{key}.{name}" for name in strengths)))
+        scatter.append(Scatter("lag", tuple(f"modules.{key}.{name}" for name in lags)))
     return scatter
 
 

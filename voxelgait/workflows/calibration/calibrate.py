@@ -30,7 +30,8 @@ def calibrate(
     data      one or a list of: a file, a Measurement, a rig recording, a Trace, or a scene to simulate
     fit       {path: (low, high)}. Without bounds, a path gets a factor of four either way.
               In "path,other", the other keeps its ratio to the first.
-              "cube" stands for the pneumatic response of the recorded cubes, "friction" for that on the floor
+              "cube" stands for the pneumatic response of the recorded cubes, "orifice" for all that
+              meters the air of their cavities, and "friction" for that on the floor
     align     which of "shift", "offset" and "sign" are fitted too, for each recording
     span      the first and last time that count, in seconds
     hold_out  the share of cycles, from the end, that is kept out of the fit to test it

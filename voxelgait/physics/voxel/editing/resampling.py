@@ -32,6 +32,12 @@ def resample(scene: VoxelScene, factor: float) -> VoxelScene:
     if lost := set(old.body.keys) - set(voxels.body.keys):
         what = f"the body '{min(lost)}'" if min(lost) else "the robot"
         raise SceneError(f"Nothing would be left of {what}: it is too thin for voxels that large.")
+    return regridded(scene, voxels, factor)
+
+
+def regridded(scene: VoxelScene, voxels: Voxels, factor: float) -> VoxelScene:
+    """With these voxels, on a grid `factor` times as fine. All that is placed by cell stays where it was."""
+    cells = voxels.cells
     changes: dict[str, Any] = {
         "voxel_size": scene.voxel_size / factor,
         "grid": [math.ceil(side * factor - 1e-9) for side in scene.grid],
@@ -51,10 +57,6 @@ def resample(scene: VoxelScene, factor: float) -> VoxelScene:
             changes[f"probes.{key}.{name}"] = voxels.cells[nearest].tolist()
     for key, cavity in scene.cavities.items():
         changes[f"cavities.{key}.at"] = _cell_in_cavity(scene, key, voxels, factor) or cavity.at
-    if scene.task:
-        low, size = np.array(scene.task.start.low), np.array(scene.task.start.size)
-        low, high = np.floor(low * factor + 1e-9), np.ceil((low + size) * factor - 1e-9)
-        changes |= {"task.start.low": low.tolist(), "task.start.size": (high - low).tolist()}
     for key, sensor in scene.network.sensors().items():
         changes[f"network.neurons.{key}.signal"] = _moved_signal(sensor.signal, voxels, factor)
     if task := scene.task:

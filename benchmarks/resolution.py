@@ -1,0 +1,46 @@
+"""How much travel survives twice the resolution: of the examples, and of bodies evolved with `refine`.
+
+python -m benchmarks.resolution examples [NAME ...]
+python -m benchmarks.resolution refine [--population N] [--generations N]
+"""
+
+import argparse
+import tempfile
+
+import numpy as np
+
+import voxelgait as vg
+
+EXAMPLES = ("worm", "snake", "quadruped", "reflex-worm", "walker", "pusher", "stairs")
+SEEDS = (1, 2, 3)
+
+
+def travels(scene: vg.Scene) -> str:
+    """Over the scene's whole duration, in mm: as it is, and along the same line at twice the resolution."""
+    coarse, fine = (vg.simulate(each, signals="xyz").displacement[:2] for each in (scene, scene.refined()))
+    length = np.linalg.norm(coarse)
+    return f"{1e3 * length:.0f} | {1e3 * fine @ coarse / length:.0f} | {fine @ coarse / length**2:.0%}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("what", choices=("examples", "refine"))
+    parser.add_argument("names", nargs="*", default=EXAMPLES)
+    parser.add_argument("--population", type=int, default=8)
+    parser.add_argument("--generations", type=int, default=5)
+    given = parser.parse_args()
+    print("| Robot | Travel | At twice the resolution | Kept |")
+    for name in given.names if given.what == "examples" else ():
+        print(f"| {name} | {travels(vg.load(name))} |")
+    budget = {"population": given.population, "generations": given.generations, "workers": 1}
+    for seed in SEEDS if given.what == "refine" else ():
+        with tempfile.TemporaryDirectory() as folder:
+            run = vg.evolve(out=folder, preset="walking", seed=seed, refine=True, **budget)
+        if run.winner:
+            print(f"| seed {seed} | {travels(run.best_scene)} |", run.figures(run.winner), run.doubt)
+        else:
+            print(f"| seed {seed} | no body holds |")
+
+
+if __name__ == "__main__":
+    main()

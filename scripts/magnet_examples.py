@@ -34,7 +34,7 @@ def row(count: int, magnets: Magnets = MAGNETS) -> VoxelScene:
 
 def evolved(scene: VoxelScene) -> Gait:
     """For travel along x, from the scene's gait."""
-    budget = {"seed": 0, "population": 16, "generations": 12, "settle_cycles": 1, "cycles": 2}
+    budget = {"seed": 0, "population": 16, "generations": 12, "settle_cycles": 1, "cycles": 2, "leaders": 0}
     with TemporaryDirectory() as folder:
         run = evolve(scene, Path(folder, "run"), objective="direction", from_scene=True, workers=1, **budget)
         return run.best_scene.get("gait")
@@ -60,7 +60,7 @@ def docking() -> VoxelScene:
 def parting() -> VoxelScene:
     """One bulging face leaves a joint within its magnets' reach, but two that meet do not."""
     pulse, idle = Channel(duty=0, timeline=((1, 1), (2.5, None))), Channel(duty=0)
-    return row(4, Magnets(force=3, reach=0.008)).replace(
+    return row(4, Magnets(force=3, reach=0.004)).replace(
         {
             "name": "Parting",
             "about": f"The last two cubes swell against each other, which pushes the last one off. {WORKING}",
@@ -93,7 +93,6 @@ def conveyor() -> VoxelScene:
     carried = [
         trace["body.tray.x"][-1] for trace in simulate_batch(scene, waves, [12], signals=["body.tray.x"])
     ]
-    print(np.round(carried, 3))
     return scene.replace(waves[int(np.nanargmax(carried))] | {"bodies.tray.name": "Tray"})
 
 

@@ -1,6 +1,6 @@
 """Pictures from which a robot of cubes can be put together and plumbed."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,7 @@ _SEEN_FACES = np.array(
         [(0, 0, 1), (1, 0, 1), (1, 1, 1), (0, 1, 1)],
     ]
 )
-_SHADES, _EDGE = ("#6fc0ca", "#4a9ba6", "#b5e2e7"), "#17363b"
+_SHADES, EDGE_INK = ("#6fc0ca", "#4a9ba6", "#b5e2e7"), "#17363b"
 _COLUMNS = "Cube", "Label", "Valve", "Layer", "Opens at", "Open for"
 
 
@@ -32,7 +32,7 @@ def write_build_sheet(scene: VoxelScene, title: str, path: PathLike) -> None:
         grid = figure.add_gridspec(
             len(floors) + 1, 2, height_ratios=[3.4 / len(floors)] * len(floors) + [0.2 * len(boxes) + 0.3]
         )
-        _draw_cubes(figure.add_subplot(grid[:-1, 0]), boxes)
+        _draw_cubes(figure.add_subplot(grid[:-1, 0]), scene)
         for layer, floor in enumerate(floors):
             _draw_plan(
                 figure.add_subplot(grid[len(floors) - 1 - layer, 1]),
@@ -61,7 +61,7 @@ def write_gallery(scenes: Mapping[str, VoxelScene], path: PathLike) -> None:
             figure.subplots(1, len(scenes), squeeze=False)[0], scenes.items(), strict=True
         ):
             axes.set_title(title, loc="center")
-            _draw_cubes(axes, _boxes(scene))
+            _draw_cubes(axes, scene)
 
 
 def _boxes(scene: VoxelScene) -> dict[str, tuple[Array, Array]]:
@@ -71,18 +71,19 @@ def _boxes(scene: VoxelScene) -> dict[str, tuple[Array, Array]]:
     return {key: (own.min(0), np.ptp(own, axis=0) + 1) for key, own in cells.items()}
 
 
-def _draw_cubes(axes: Any, boxes: Mapping[str, tuple[Array, Array]]) -> None:
-    """From back to front. A number is on a cube's top and its front, unless another cube hides it."""
-    numbered = sorted(enumerate(boxes.values(), 1), key=lambda item: item[1][0] @ (1, -1, 1))
-    for depth, (number, (low, size)) in enumerate(numbered):
-        for face, (corners, shade) in enumerate(
-            zip((low + _SEEN_FACES * size) @ _ON_PAPER, _SHADES, strict=True)
-        ):
-            axes.fill(*corners.T, facecolor=shade, edgecolor=_EDGE, linewidth=0.7, zorder=2 * depth)
-            if face != 1:
-                axes.text(
-                    *corners.mean(0), number, ha="center", va="center", color=_EDGE, zorder=2 * depth + 1
-                )
+def cube_faces(scene: VoxelScene) -> Iterator[tuple[Array, str, str]]:
+    """The corners on paper, the colour and the label of each face that looks this way, from back to front."""
+    numbered = enumerate(_boxes(scene).values(), 1)
+    for number, (low, size) in sorted(numbered, key=lambda item: item[1][0] @ (1, -1, 1)):
+        yield from zip(
+            (low + _SEEN_FACES * size) @ _ON_PAPER, _SHADES, (f"{number}", "", f"{number}"), strict=True
+        )
+
+
+def _draw_cubes(axes: Any, scene: VoxelScene) -> None:
+    for depth, (corners, shade, label) in enumerate(cube_faces(scene)):
+        axes.fill(*corners.T, facecolor=shade, edgecolor=EDGE_INK, linewidth=0.7, zorder=2 * depth)
+        axes.text(*corners.mean(0), label, ha="center", va="center", color=EDGE_INK, zorder=2 * depth + 1)
     axes.set_aspect("equal", "datalim")
     axes.set_axis_off()
 
@@ -91,7 +92,7 @@ def _draw_plan(axes: Any, boxes: Mapping[str, tuple[Array, Array]], floor: int, 
     for number, (low, size) in enumerate(boxes.values(), 1):
         corners = (low + _SEEN_FACES[2] * size)[:, :2]
         if low[2] == floor:
-            axes.fill(*corners.T, facecolor=_SHADES[2], edgecolor=_EDGE, linewidth=0.7)
+            axes.fill(*corners.T, facecolor=_SHADES[2], edgecolor=EDGE_INK, linewidth=0.7)
             axes.text(*corners.mean(0), number, ha="center", va="center", fontsize=11)
         else:
             axes.fill(*corners.T, fill=False, edgecolor="#bbbbbb", linewidth=0.5, linestyle=":", zorder=0)

@@ -160,3 +160,19 @@ def test_a_task_and_a_brain_are_chosen_evolved_and_adopted(user, window, panel):
     assert window.bench.scene.task.name == "throw" and window.bench.scene.brain
     user.choose(panel.setup.preset, "Genes of a graph creature")
     assert not panel.setup.fields["task"].isEnabled() and panel.setup.settings.objective == "approach"
+
+
+def test_cubes_are_arranged_and_the_gallery_gives_a_build_sheet(user, window, panel, answers, tmp_path):
+    user.choose(panel.setup.preset, "Arrangement of cubes")
+    panel.setup.change("cubes", 3)
+    set_size(user, panel, 48, 2)
+    user.button(panel, "Evolve")
+    user.wait(lambda: panel.run and panel.run.finished and not panel.running)
+    assert panel.gallery.count() == len(panel.run.front) > 1
+    user.click(panel.gallery.viewport(), panel.gallery.visualItemRect(panel.gallery.item(1)).center())
+    assert window.bench.run.scene == panel.run.scene_of(panel.run.front[1])
+    answers.give(sheet := tmp_path / "sheet.png")
+    user.button(panel, "Build sheet")
+    user.wait(sheet.exists)
+    user.button(panel, "Adopt")
+    assert len(window.bench.scene.modules) == 3 and window.bench.scene.magnetic

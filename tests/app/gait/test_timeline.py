@@ -101,3 +101,17 @@ def test_the_curve_is_what_the_simulator_plays(name):
     scene = load(name).replace({f"{SINE}.timeline": points})
     trace = scene.simulation().sample(np.arange(0.33, 1.5, 0.05), ["level.1"])
     assert tracks_of(scene)[0].levels(trace.times)[0] == pytest.approx(trace["level.1"], abs=0.01)
+
+
+def test_one_gait_is_made_to_follow_another(open_window, user, answers):
+    window, worm = open_window("worm"), load("worm").gait
+    panel = user.tab(window, "Gait")
+
+    def two_cycles(dialog):
+        user.type(dialog.cycles, "2")
+        user.button(dialog, "Start from a copy")
+
+    user.in_dialog(two_cycles)
+    user.button(panel, "Then")
+    assert window.bench.scene.gait == worm.then(worm, 2) and panel.timeline.isVisible()
+    assert not panel.faults.text()

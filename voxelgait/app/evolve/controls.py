@@ -16,6 +16,7 @@ from voxelgait.optimize.presets import PRESETS, changed, nearest_preset
 from voxelgait.optimize.settings import Settings
 from voxelgait.optimize.space import parse_search
 from voxelgait.physics.voxel.courses import TITLES
+from voxelgait.physics.voxel.scene import VoxelScene
 from voxelgait.physics.voxel.task import Task
 
 
@@ -131,7 +132,9 @@ class Setup(QWidget):
         preset, chosen = PRESETS[self.preset.value()], self.settings.objective
         self.preset.setToolTip(tooltip(preset.about))
         scene = self._bench.scene
-        if self.settings.method == "gp" and not self._breeds_this_creature():
+        if self.settings.method == "arrange":
+            scene = VoxelScene().add_module((0, 0, 0))
+        elif self.settings.method == "gp" and not self._breeds_this_creature():
             scene = PRESETS["genes"].stage(None, self.settings)
         offered = objectives_for(None if preset.world else scene)
         offered = {name: title for name, title in offered.items() if name != "reward"}
@@ -139,7 +142,9 @@ class Setup(QWidget):
             offered = {"reward": NAMED["reward"]} | offered
         self._show_task()
         self.fields["objective"].set_choices(offered | {chosen: offered.get(chosen, chosen)})
-        start = {"afpo": "the drawn body", "gp": "these genes"}.get(self.settings.method, "this scene")
+        start = {"afpo": "the drawn body", "gp": "these genes", "arrange": "these cubes"}.get(
+            self.settings.method, "this scene"
+        )
         self.fields["from_scene"].setText(f"From {start}")
         for name, field in self.fields.items():
             field.set_value(getattr(self.settings, name))

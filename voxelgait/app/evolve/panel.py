@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QStackedWidget
 
 from voxelgait.app.background import Job
 from voxelgait.app.evolve.controls import Setup
+from voxelgait.app.evolve.gallery import Gallery
 from voxelgait.app.evolve.plots import DisplacementPlot, FitnessPlot, FrontPlot, describe
 from voxelgait.app.panel import Panel
 from voxelgait.app.theme import theme
@@ -17,6 +18,8 @@ from voxelgait.app.widgets import dialogs
 from voxelgait.app.widgets.basic import STRETCH, ElidedLabel, Hint, boxed, button, column, icon_button, row
 from voxelgait.app.widgets.progress import ProgressRow
 from voxelgait.app.workbench import Workbench
+from voxelgait.io.build_sheets import write_build_sheet
+from voxelgait.io.figures import FIGURES
 from voxelgait.io.files import user_folder
 from voxelgait.jobs import Progress
 from voxelgait.optimize.evolution import evolve
@@ -24,6 +27,7 @@ from voxelgait.optimize.records import Candidate
 from voxelgait.optimize.run import Run, open_run
 from voxelgait.physics.model import unused_key
 from voxelgait.physics.scene import Scene
+from voxelgait.physics.voxel.scene import VoxelScene
 
 SETUP_WIDTH = 285
 SECONDS_BETWEEN_COMPARISONS = 10  # each takes a core from the search for a moment
@@ -53,6 +57,7 @@ class EvolvePanel(Panel):
         controls.setFixedWidth(SETUP_WIDTH)
 
         self.fitness, self.front, self.displacement = FitnessPlot(), FrontPlot(), DisplacementPlot()
+        self.gallery = Gallery()
         self.progress = ProgressRow()
         self.progress.cancel.setToolTip("Stop. The run is saved, and can be resumed.")
         self.status = ElidedLabel()
@@ -60,20 +65,22 @@ class EvolvePanel(Panel):
             "Play", lambda: self._choose(self._chosen), icon="play", tip="Show it in the view."
         )
         self._adopt = button("Adopt", self.adopt, icon="check", tip="Make it your scene. Undo takes it back.")
+        self._sheet = button("Build sheet…", self._save_sheet, tip="Numbered cubes, and the valve for each.")
         self._folder = icon_button("folder-open-outline", "Show the run's folder", self._show_folder)
         self._pages = QStackedWidget()
         self._pages.addWidget(Hint(HINT, "dna"))
         plots = row()
-        for plot in (self.fitness, self.front, self.displacement):
+        for plot in (self.fitness, self.front, self.gallery, self.displacement):
             plots.addWidget(plot, stretch=1)
         self._pages.addWidget(boxed(plots))
-        footer = row(self.progress, self.status, self._play, self._adopt, self._folder)
+        footer = row(self.progress, self.status, self._sheet, self._play, self._adopt, self._folder)
         footer.setStretch(0, 1)
         footer.setStretch(1, 1)
         self.setLayout(row(controls, column(self._pages, footer, spacing=2), margin=6, spacing=12))
 
         self.fitness.chosen.connect(self._choose)
         self.front.chosen.connect(self._choose)
+        self.gallery.chosen.connect(self._choose)
         bench.opened.connect(self._forget_document)
         theme.changed.connect(self._refresh)
         self._refresh()
@@ -100,7 +107,7 @@ class EvolvePanel(Panel):
         if run is None or robot is None:
             return
         evolved = run.scene_of(robot)
-        what = {"afpo": "body", "gp": "program"}.get(run.settings.method, "gait")
+        what = {"afpo": "body", "gp": "program", "arrange": "arrangement"}.get(run.settings.method, "gait")
         is_restaged = run.settings.task or run.settings.brain  # then its values alone would not do
         if (
             what == "gait"
@@ -148,6 +155,21 @@ class EvolvePanel(Panel):
     def _choose_run(self) -> None:
         if folder := dialogs.folder_path(self, "Open a run's folder"):
             self.open(folder)
+
+    def _save_sheet(self) -> None:
+        run, robot = self.run, self._robot()
+        if (
+            run
+            and robot
+            and (path := dialogs.save_path(self, "Save the build sheet", FIGURES, "build-sheet"))
+        ):
+            scene, title = run.scene_of(robot), describe(run, robot)
+            assert isinstance(scene, VoxelScene)
+            self.bench.start_job(
+                "Drawing the build sheet",
+                lambda _: write_build_sheet(scene, title, path),
+                lambda _: self.bench.notify(f"Saved {path}"),
+            )
 
     def _show_folder(self) -> None:
         if self.run:
@@ -217,6 +239,10 @@ class EvolvePanel(Panel):
         for tool in (self._play, self._adopt, self._folder):
             tool.setVisible(run is not None)
             tool.setEnabled(robot is not None or tool is self._folder)
+        arranges = bool(run and run.settings.method == "arrange")
+        self._sheet.setVisible(arranges and robot is not None)
+        self.gallery.setVisible(arranges)
+        self.displacement.setVisible(not arranges)
         self._pages.setCurrentIndex(run is not None)
         if run is None:
             self.status.say("")
@@ -225,6 +251,8 @@ class EvolvePanel(Panel):
         self.front.setVisible(has_front := run.settings.method in ("afpo", "map-elites"))
         if has_front:
             self.front.show_run(run, self._chosen)
+        if arranges:
+            self.gallery.show_run(run, self._chosen)
         whose = "" if self._of_this_document else f"A run of {run.scene.name}. "
         check = run.check_of(robot)
         warns = run.warning or (check and not check.holds)

@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QStackedLayout, QStackedWidget, QTabBar, QWidget
 
 from voxelgait.app.gait.cycle import Cycle
+from voxelgait.app.gait.sequence import NextGait
 from voxelgait.app.gait.timeline import Timeline
 from voxelgait.app.gait.tracks import Points, tracks_of
 from voxelgait.app.panel import Panel
@@ -98,9 +99,10 @@ class GaitPanel(Panel):
         patterns = [
             button(name, partial(self._lay_out, name), tip=tip) for name, (tip, _) in PATTERNS.items()
         ]
+        self._then = button("Then…", self._ask_next_gait, tip="Let another gait follow this one.")
         return boxed(
             column(
-                row("Period", self.period),
+                row("Period", self.period, self._then),
                 row(button("Add channel", self._add_channel, icon="plus"), self._delete),
                 row(*patterns[:2]),
                 row(*patterns[2:]),
@@ -143,6 +145,7 @@ class GaitPanel(Panel):
         has_channels = isinstance(gait, Gait) and bool(gait.channels)
         self._pages.setCurrentIndex(int(has_channels or bool(tracks)))
         self.views.setVisible(bool(tracks))
+        self._then.setVisible(bool(tracks) and has_channels)
         if not (tracks and had_rows):
             self._show_what_is_used()
         self.setEnabled(not self.bench.preview_title)
@@ -190,6 +193,12 @@ class GaitPanel(Panel):
     def _type_point(self) -> None:
         self.timeline.set_point((self.time.value(), self.level.value()))
         self._show_point()  # it may have been refused, or stopped at a neighbour
+
+    def _ask_next_gait(self) -> None:
+        dialog = NextGait(self, self.bench)
+        if dialog.exec():
+            self.views.setCurrentIndex(TIMELINE)
+        dialog.deleteLater()
 
     def _clear_row(self) -> None:
         self._set_points(self.timeline.selected, (), "Clear timeline", None)

@@ -3,8 +3,9 @@
 import math
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import Enum
+from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
@@ -211,6 +212,15 @@ class Runner(QObject):
             self.play()
         if self._worker and (self.live or self.is_solved):
             self._worker.send(given)
+
+    def ask(self, question: Callable[[Any], Any]) -> Any:
+        """Waits for a function of the live simulation. Raises its SceneError."""
+        if not (self._worker and self._worker.ready and self.live):
+            raise SceneError("Play the scene first, and leave the replay.")
+        try:
+            return self._worker.ask(question).result(STALL_SECONDS)
+        except TimeoutError:
+            raise SceneError("The simulation is busy. Try again in a moment.") from None
 
     # The transport
 

@@ -6,6 +6,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -110,6 +111,19 @@ class Worker:
                 self._sample_now()
 
         self._orders.put(obey)
+
+    def ask(self, question: Callable[[Any], Any]) -> Future[Any]:
+        """The answer of a function of the simulation, between two ticks."""
+        answer: Future[Any] = Future()
+
+        def obey() -> None:
+            try:
+                answer.set_result(question(self._simulation))
+            except SceneError as refusal:
+                answer.set_exception(refusal)
+
+        self._orders.put(obey)
+        return answer
 
     def part(self, pick_id: int) -> Part | None:
         """Asked from the window's thread, once ready. It only reads: at worst the answer is a moment old."""

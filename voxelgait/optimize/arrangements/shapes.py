@@ -46,9 +46,9 @@ def with_one_moved(places: Places, layers: int, rng: np.random.Generator) -> Pla
 
 
 def stands(places: Places) -> bool:
-    """Whether it is one piece, with its middle over the box around its lowest layer."""
+    """Whether it is one piece, with its middle well inside the box around its lowest layer."""
     feet, middle = places[places[:, 2] == 0, :2], places[:, :2].mean(0)
-    is_balanced = ((feet.min(0) - 0.5 < middle) & (middle < feet.max(0) + 0.5)).all()
+    is_balanced = ((feet.min(0) - 0.25 < middle) & (middle < feet.max(0) + 0.25)).all()
     return bool(is_balanced and not Voxels(places).pieces.any())
 
 

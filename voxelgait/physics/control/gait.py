@@ -110,6 +110,11 @@ class Gait(Model):
             channels[key] = Channel(**dict(after) | changes | {"name": after.name or before.name})
         return Gait(period=following.period, channels=channels)
 
+    def waves(self) -> "Gait":
+        """Without its timelines."""
+        channels = {key: own.model_copy(update={"timeline": ()}) for key, own in self.channels.items()}
+        return self.model_copy(update={"channels": channels})
+
     def timeline_end(self) -> float:
         return max((own.timeline[-1][0] for own in self.channels.values() if own.timeline), default=0.0)
 

@@ -121,7 +121,7 @@ class Sites:
 
     def closes_at(self, law: Law, voxel_size: float) -> float:
         """The gap, in voxels. Modules that meet only along an edge are 0.4 blocks apart, so not joined."""
-        return float(min(0.2 * self.edges.max(), law.parts_at / (2 * voxel_size)))
+        return float(min(0.1 * self.edges.max(), law.parts_at / (2 * voxel_size)))
 
     def face_to_face(self, law: Law, voxel_size: float) -> float:
         """The pull between the first module and its like, side by side along x."""

@@ -77,7 +77,10 @@ class VoxelScene(Scene):
     modules: dict[Key, Module] = parameter({}, help="The placed modules.")
     bodies: dict[Key, Body] = parameter({}, help="Objects and scenery. The other voxels are the robot.")
     cavities: dict[Key, Cavity] = parameter({}, help="What fills the hollows of a solid.")
-    magnets: Magnets | None = parameter(None, help="They join the modules, which are otherwise welded.")
+    magnets: Magnets | None = parameter(
+        None,
+        help="They join the modules, else welded. Force and reach are working values until you set them.",
+    )
     pneumatics: Pneumatics = parameter(Pneumatics(), help="Pressures, and how modules follow them.")
     gait: Gait = parameter(Gait(), help="What drives the robot.")
     network: Network = parameter(Network(), help="Closes the loop: a motor neuron takes over its channel.")

@@ -1,5 +1,6 @@
 """The designs of modules that can be placed, the modules that have been, and the cavities."""
 
+from operator import methodcaller
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
@@ -10,10 +11,12 @@ from voxelgait.app.editors.voxel.kit import Kit
 from voxelgait.app.editors.voxel.lists import KeyedList, Row
 from voxelgait.app.editors.voxel.selection import Selection
 from voxelgait.app.widgets import dialogs, units
-from voxelgait.app.widgets.basic import STRETCH, Label, column, icon_button, row
+from voxelgait.app.widgets.basic import STRETCH, Label, button, column, icon_button, row, tooltip
+from voxelgait.app.widgets.fields import Switch
 from voxelgait.errors import VoxelgaitError
 from voxelgait.io import module_library
 from voxelgait.physics.voxel.editing import hollowing, modules
+from voxelgait.physics.voxel.magnets import Magnets
 from voxelgait.physics.voxel.pneumatics import Stamp, hollow_cube, pneumatic_cube
 from voxelgait.physics.voxel.scene import VoxelScene
 
@@ -35,12 +38,24 @@ class ModulesPanel(QWidget):
         save = icon_button("content-save-plus-outline", "Save the selection as a module", self.save_selection)
         self._forget = icon_button("trash-can-outline", "Delete the saved design", self._delete_design)
         self._empty = Label("Choose a design above, then click in the view to place it.", "muted", wrap=True)
+        self.magnets = Switch("Joined by magnets")
+        self.magnets.setToolTip(
+            tooltip("Each module is then a body of its own. Drag one in a run to move it.")
+        )
+        self.magnets.edited.connect(self._switch_magnets)
+        self._adopt = button(
+            "Adopt arrangement",
+            self._adopt_arrangement,
+            tip="Make the modules' places in this run the scene's.",
+        )
         layout = column(
             row(Label("Designs", "heading"), STRETCH, save, self._forget, spacing=0),
             self.designs,
             Label("In this robot", "heading"),
             self._empty,
             self.placed,
+            self.magnets,
+            self._adopt,
             self._cavity_heading,
             self.cavities,
             margin=6,
@@ -52,6 +67,7 @@ class ModulesPanel(QWidget):
         self.designs.setFixedHeight(84)
         self.setLayout(layout)
         kit.scene_changed.connect(self._refresh)
+        kit.bench.run.state_changed.connect(self._show_magnets)
         kit.bench.selection_changed.connect(self._refresh)
         self._read_designs()
         self._refresh()
@@ -131,7 +147,26 @@ class ModulesPanel(QWidget):
         self.placed.show_rows(rows, key.partition(".")[0] if table == "modules" else None)
         self._empty.setVisible(not rows)
         self.placed.setVisible(bool(rows) or not scene.chambers())
+        self._show_magnets()
         self._list_cavities(key.partition(".")[0] if table == "cavities" else None)
+
+    def _show_magnets(self) -> None:
+        scene, bench = self._kit.scene, self._kit.bench
+        self.magnets.setVisible(bool(scene.modules or scene.magnets))
+        self.magnets.set_value(scene.magnets)
+        self._adopt.setVisible(scene.magnetic and bench.run.live and not bench.preview_title)
+
+    def _switch_magnets(self, on: bool) -> None:
+        if (
+            self._kit.bench.set({"magnets": Magnets() if on else None}, "Use magnets" if on else "Weld")
+            and on
+        ):
+            self._kit.bench.select("magnets")
+
+    def _adopt_arrangement(self) -> None:
+        bench = self._kit.bench
+        if bench.edit("Adopt the arrangement", lambda _: bench.run.ask(methodcaller("rearranged"))):
+            bench.run.reset()
 
     def _list_cavities(self, chosen: str | None) -> None:
         """Also the hollows that have no settings yet."""

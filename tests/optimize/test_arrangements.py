@@ -1,0 +1,63 @@
+import csv
+
+import numpy as np
+import pytest
+
+import voxelgait as vg
+from voxelgait.io import cube_library
+from voxelgait.optimize.arrangements import shapes
+from voxelgait.optimize.presets import PRESETS
+
+QUICK = {"preset": "arrange", "cubes": 3, "population": 32, "leaders": 0, "cycles": 1}
+
+
+@pytest.mark.parametrize(("symmetries", "count"), [(shapes.TURNS_AND_MIRRORS, 12), (shapes.TURNS, 18)])
+def test_five_cubes_on_a_table_make_the_pentominoes(symmetries, count):
+    rng = np.random.default_rng(0)
+    assert len({shapes.name_of(shapes.grown(5, 1, rng), symmetries) for _ in range(800)}) == count
+
+
+def test_what_would_topple_or_is_in_pieces_does_not_stand():
+    assert shapes.stands(shapes.read("0,0,0 1,0,0 0,0,1"))
+    assert not shapes.stands(shapes.read("0,0,0 0,0,1 1,0,1 2,0,1"))
+    assert not shapes.stands(shapes.read("0,0,0 1,1,0"))
+
+
+def test_a_run_ends_with_a_gallery_and_build_sheets_and_resumes_exactly(tmp_path):
+    run = vg.evolve(out=tmp_path / "whole", generations=3, **QUICK)
+    with (run.folder / "history.csv").open() as history:
+        tried = {row["places"] for row in csv.DictReader(history)}
+    assert (
+        len({shapes.name_of(shapes.read(own), shapes.TURNS_AND_MIRRORS) for own in tried}) == len(tried) > 1
+    )
+    assert run.front[0] == run.winner and (run.folder / "gallery.png").stat().st_size > 5000
+    assert len(list(run.folder.glob("build-sheet-*.pdf"))) == len(run.front)
+    trace = run.best_scene.simulation().sample([2, 4], ["x", "y", "pieces"])
+    assert np.hypot(*np.diff([trace["x"], trace["y"]])[:, 0]) == pytest.approx(run.best_fitness, rel=0.01)
+    assert trace["pieces"].tolist() == [1, 1]
+    vg.evolve(out=tmp_path / "halves", generations=1, **QUICK)
+    assert vg.evolve(out=tmp_path / "halves", resume=True, generations=3).front == run.front
+
+
+def test_the_labs_own_cubes_are_used():
+    for name, gain in (("Ada", 2e-6), ("Bo", 4e-6)):
+        own = vg.load("cube").replace({"pneumatics.inflate_gain": gain})
+        cube_library.user_library.put(cube_library.from_module(own, "cube1", name))
+    preset = PRESETS["arrange"]
+    assert len(preset.stage(None, preset.settings()).modules) == 2
+    modules = preset.stage(None, preset.settings({"cubes": 3})).modules.values()
+    assert [(own.name, own.inflate_gain) for own in modules] == [("Ada", 2e-6), ("Bo", 4e-6), ("", None)]
+
+
+@pytest.mark.parametrize(
+    ("scene", "settings", "reason"),
+    [
+        ("walker", {}, "two or more modules and nothing else"),
+        ("worm", {"cubes": 6}, "has 5 cubes, not 6"),
+        ("tentacle", {}, "Only pneumatic cubes"),
+        ("worm", {"preset": "gait", "cubes": 5}, "for the method arrange"),
+    ],
+)
+def test_what_cannot_be_arranged_is_refused(scene, settings, reason, tmp_path):
+    with pytest.raises(vg.VoxelgaitError, match=reason):
+        vg.evolve(scene, tmp_path / "run", **{"preset": "arrange"} | settings)

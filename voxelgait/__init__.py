@@ -22,6 +22,7 @@ _HOMES = {
     "add_pneunet": "physics.voxel.editing.pneunet",
     "VoxelScene": "physics.voxel.scene",
     "Voxels": "physics.voxel.voxels",
+    "hollow_cube": "physics.voxel.pneumatics",
     "HydrostatScene": "physics.hydrostat.scene",
     "CableScene": "physics.cable.scene",
     "read_waypoints": "io.waypoints",
@@ -82,6 +83,7 @@ if TYPE_CHECKING:  # the same names, for editors and type checkers
     from voxelgait.physics.trace import Trace as Trace
     from voxelgait.physics.voxel.editing.pneunet import PneuNet as PneuNet
     from voxelgait.physics.voxel.editing.pneunet import add_pneunet as add_pneunet
+    from voxelgait.physics.voxel.pneumatics import hollow_cube as hollow_cube
     from voxelgait.physics.voxel.scene import VoxelScene as VoxelScene
     from voxelgait.physics.voxel.voxels import Voxels as Voxels
     from voxelgait.workflows.calibration.calibrate import calibrate as calibrate

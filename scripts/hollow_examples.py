@@ -1,17 +1,13 @@
 """Builds the examples of hollow silicone, and writes them into the package.
 
 .venv/bin/python scripts/hollow_examples.py [NAME ...]
-
-The search for hollow-worm's gait takes about five minutes.
 """
 
 import sys
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from voxelgait import Scene, Voxels, VoxelScene, evolve, library_material, save
+from voxelgait import Scene, Voxels, VoxelScene, library_material, save
 from voxelgait.io.examples import FOLDER
 from voxelgait.physics.control.gait import Channel, Gait
 from voxelgait.physics.model import Cell, Vector
@@ -48,25 +44,12 @@ def hollow_cube() -> Scene:
 
 def hollow_worm() -> Scene:
     """A mild vacuum draws the walls in without making them meet, which would halve the speed."""
-    air = Pneumatics(vacuum_pressure=-3e3, conductance=1.6e-9, exhaust_conductance=8e-9)
-    wave = {str(number + 1): Channel(phase=0.12 * (3 - number), duty=0.55) for number in range(4)}
+    air = Pneumatics(vacuum_pressure=-3e3, conductance=2.3e-9, exhaust_conductance=1.4e-8)
+    timings = (0.29, 0.57), (0.07, 0.6), (0.19, 0.53), (0.16, 0.54)  # from `evolve --objective direction`
+    channels = {str(key): Channel(phase=phase, duty=duty) for key, (phase, duty) in enumerate(timings, 1)}
     about = "Four hollow silicone cubes, filled with air in turn, crawl on an evolved gait."
-    worm = row(4, 0.01).replace(
-        {"name": "Hollow worm", "about": about, "pneumatics": air, "gait.channels": wave}
-    )
-    search = worm.search_space() | {f"gait.channels.{key}.duty": (0.15, 0.65) for key in wave}
-    budget = {"seed": 0, "population": 16, "generations": 8, "settle_cycles": 1, "cycles": 1}
-    with TemporaryDirectory() as folder:
-        run = evolve(
-            worm,
-            Path(folder, "run"),
-            objective="direction",
-            search=search,
-            from_scene=True,
-            workers=1,
-            **budget,
-        )
-        return run.best_scene
+    changes = {"name": "Hollow worm", "about": about, "duration": 8}
+    return row(4, 0.01).replace(changes | {"pneumatics": air, "gait.channels": channels})
 
 
 def finger() -> Scene:

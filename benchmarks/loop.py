@@ -3,7 +3,7 @@
 python -m benchmarks.loop [SCENE] [--magnets]
 
 Fast cubes are fitted to the hollow design once. For each hidden robot they are calibrated, cube by cube and
-then on the better even wave. A gait is evolved on them and pushed. Travel and gaps are in mm a cycle.
+then on the even wave. A gait is evolved on them and pushed. Travel and gaps are in mm a cycle.
 """
 
 import argparse
@@ -16,7 +16,7 @@ from voxelgait.hardware.stand import on_stand
 
 SEEDS = range(5)  # chosen before any was run
 STAND_CYCLES, CRAWL_CYCLES = 2, 3
-PER_CUBE = ("inflate_gain", "empty_time")  # what the two orifices of a hollow cube change
+LONGEST_DUTY = 0.6  # a hollow cube goes on swelling, and was fitted no further
 
 
 def push(scene: vg.Scene, rig: vg.VirtualRig, cycles: int = CRAWL_CYCLES):
@@ -31,19 +31,20 @@ def predicted_and_measured(predictor: vg.Scene, recording) -> tuple[float, float
 def loop(fast: vg.Scene, seed: int) -> list[float]:
     rig = vg.VirtualRig(seed=seed)
     cubes = [push(on_stand(fast, key), rig, STAND_CYCLES) for key in fast.modules]
-    waves = [fast.replace(fast.even_wave(backwards)) for backwards in (False, True)]
-    crawls = [push(wave, rig) for wave in waves]
-    response = [f"modules.{key}.{name}" for key in fast.modules for name in PER_CUBE]
-    calibrated = vg.calibrate(fast, cubes, response, hold_out=0).scene
-    fastest = max(crawls, key=lambda crawl: abs(predicted_and_measured(fast, crawl)[1]))
-    calibrated = vg.calibrate(calibrated, fastest, "friction", hold_out=0).scene
+    crawl = push(fast.replace(fast.even_wave()), rig)
+    gains = [f"modules.{key}.inflate_gain" for key in fast.modules]
+    calibrated = vg.calibrate(fast, cubes, gains, hold_out=0).scene
+    calibrated = vg.calibrate(calibrated, crawl, "friction", hold_out=0).scene
+    search = {
+        path: (0.2, LONGEST_DUTY) if "duty" in path else ends for path, ends in fast.search_space().items()
+    }
     with tempfile.TemporaryDirectory() as folder:
-        budget = {"population": 32, "generations": 8, "leaders": 0, "workers": 1}
-        run = vg.evolve(calibrated, folder, objective="direction", seed=seed, **budget)
+        budget = {"population": 16, "generations": 10, "leaders": 0, "workers": 1}
+        run = vg.evolve(calibrated, folder, objective="direction", search=search, seed=seed, **budget)
     pushed = push(run.best_scene, rig)
     before, measured = predicted_and_measured(fast, pushed)
     after, _ = predicted_and_measured(calibrated, pushed)
-    wave = abs(predicted_and_measured(fast, fastest)[1])
+    wave = abs(predicted_and_measured(fast, crawl)[1])
     return [wave, measured, abs(before - measured), abs(after - measured)]
 
 

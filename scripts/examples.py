@@ -1,4 +1,4 @@
-"""Builds the examples `stairs`, `pusher` and `real-beam`, and the gait of `walker`, into the package.
+"""Builds the examples `stairs`, `pusher` and `real-beam`, and what drives `walker` and `reflex-worm`.
 
 .venv/bin/python scripts/examples.py
 """
@@ -8,6 +8,7 @@ import numpy as np
 from voxelgait import Voxels, VoxelScene, load, save
 from voxelgait.io.examples import FOLDER
 from voxelgait.physics.control.gait import Channel, Gait
+from voxelgait.physics.control.network import SensorNeuron
 from voxelgait.physics.frame import Array
 from voxelgait.physics.model import Vector
 from voxelgait.physics.voxel.materials import Material
@@ -100,6 +101,15 @@ def pusher() -> VoxelScene:
     return robot.add_body("crate", crate).replace({"bodies.crate.name": "Crate"})
 
 
+def reflex_worm() -> VoxelScene:
+    """Two cubes sense the squeeze at their centres. At an edge, the strain's sign depends on the grid."""
+    changes = {}
+    for cube in (2, 4):
+        sensor = SensorNeuron(signal=f"voxel.{3 * cube - 2}_1_1.strain", gain=-20, offset=-0.055)
+        changes[f"network.neurons.strain-{cube}"] = sensor
+    return load("reflex-worm").replace(changes)
+
+
 def real_beam() -> VoxelScene:
     """100 mm of Dragon Skin 10, with the values that `python -m benchmarks.silicone --fit` finds.
 
@@ -136,5 +146,5 @@ def real_beam() -> VoxelScene:
 
 
 if __name__ == "__main__":
-    for build in (stairs, walker, pusher, real_beam):
+    for build in (stairs, walker, pusher, reflex_worm, real_beam):
         save(build(), FOLDER / f"{build.__name__.replace('_', '-')}.json")

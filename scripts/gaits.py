@@ -1,13 +1,12 @@
-"""Evolves the gaits of `snake` and `quadruped`, and the reflexes of `reflex-worm`.
+"""Evolves the gaits of `snake` and `quadruped` from the starts below, and writes them into the package.
 
 .venv/bin/python scripts/gaits.py [NAME ...]
 
-Each search takes a minute or two, and owes nothing to the gait that it replaces. A winner is written only
-if it passes `voxelgait check`. Processors round differently, so another kind may find another gait.
+Each search takes a minute or two. A winner is written only if it passes `voxelgait check`. Processors round
+differently, so another kind may find another gait.
 """
 
 import sys
-from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -15,38 +14,37 @@ from voxelgait import Scene, check, evolve, load, save
 from voxelgait.io.examples import FOLDER
 
 DIGITS = 3
-# Each example has a list of searches, of which the later ones set out from the winner of the one before.
-AHEAD: dict[str, Any] = {"objective": "direction", "population": 32, "generations": 20}
-REFINED = AHEAD | {"population": 8, "generations": 2, "refine": True, "leaders": 1}
-THRESHOLDS = {f"network.neurons.strain-{cube}.offset": (0.005, 0.06) for cube in (2, 4)}
-SEARCHES = {
-    "snake": [AHEAD | {"cycles": 4}],
-    "quadruped": [AHEAD | {"leaders": 0}, REFINED],
-    "reflex-worm": [REFINED | {"search": THRESHOLDS}],
+# Phases and duties. The snake's rows are opposed waves. The quadruped's start is the gait of release 0.1.0,
+# which lost over a quarter of its travel at twice the resolution.
+STARTS = {
+    "snake": ((0, 0.25, 0.5, 0.75, 0.5, 0.75, 0, 0.25), (0.5,) * 8),
+    "quadruped": (
+        (0, 0.82, 0.49, 0.93, 0.14, 0.33, 0.55, 0.02, 0.92, 0.14, 0.18),
+        (0.68, 0.3, 0.76, 0.43, 0.66, 0.07, 0.58, 0.75, 0.67, 0.41, 0.41),
+    ),
+}
+SEARCHES: dict[str, dict[str, Any]] = {
+    "snake": {"population": 16, "generations": 12, "leaders": 0},
+    "quadruped": {"population": 8, "generations": 2, "leaders": 0, "refine": True},
 }
 
 
 def evolved(name: str) -> Scene:
     scene = load(name)
-    for number, settings in enumerate(SEARCHES[name]):
-        with TemporaryDirectory() as folder:
-            run = evolve(scene, Path(folder, "run"), seed=1, from_scene=number > 0, workers=1, **settings)
-        if not run.winner:
-            raise SystemExit(f"{name}: {run.warning}")
-        print(name, run.figures(run.winner))
-        scene = scene.replace({path: round(value, DIGITS) for path, value in run.winner.genome.items()})
-    return scene
+    for key, phase, duty in zip(scene.gait.channels, *STARTS[name], strict=True):
+        scene = scene.replace({f"gait.channels.{key}.phase": phase, f"gait.channels.{key}.duty": duty})
+    with TemporaryDirectory() as folder:
+        run = evolve(scene, folder, objective="direction", from_scene=True, workers=1, **SEARCHES[name])
+    if not run.winner:
+        raise SystemExit(f"{name}: {run.warning}")
+    return scene.replace({path: round(value, DIGITS) for path, value in run.winner.genome.items()})
 
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or SEARCHES:
         robot = evolved(name)
         found = check(robot)
-        print(
-            name,
-            *(f"{run.change}: {1e3 * run.value:.1f} mm" for run in found.runs),
-            found.verdict,
-            sep="\n  ",
-        )
+        print(name, *(f"{run.change}: {1e3 * run.value:.1f} mm" for run in found.runs), sep="\n  ")
+        print(found.verdict)
         if found.holds:
             save(robot, FOLDER / f"{name}.json")

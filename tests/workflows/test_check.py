@@ -76,7 +76,7 @@ def test_a_failed_or_missing_run_is_no_pass():
 def test_sensors_stay_in_place_on_a_finer_grid():
     neurons = resample(vg.load("reflex-worm"), 2).network.neurons
     assert neurons["belly-3"].signal == "voxel.14_2_0.touch"
-    assert neurons["strain-2"].signal == "voxel.8_0_0.strain"
+    assert neurons["strain-2"].signal == "voxel.8_2_2.strain"
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,8 @@ CYCLES, SAMPLES = 3, 24  # of each run, and in each cycle
 SWELLING, SHRINKING = (0.02, 4.0), (1e-3, 0.4)  # a beam cube's strain at each regulator's pressure
 CUBE_SHARE = 0.3  # of the progress bar
 FITTED = ("fill_time", "empty_time", "inflate_gain", "vacuum_gain")  # the delay is the valve's, in both
-GAIN_RANGE = 2  # how far the robot's motion may move the free cube's gain, either way
+# A hollow cube's belly bulges far more than a row of them lengthens, so beams swell less across than upwards.
+ACROSS = {"materials.silicone.expansion_axes.x,materials.silicone.expansion_axes.y": (0.05, 1.5)}
 LAGS = {"fill_time": (0.02, 10.0), "empty_time": (0.01, 3.0)}
 
 
@@ -58,7 +59,7 @@ class FastModel:
 def fit_fast_model(scene: Scene, *, seed: int = 0, progress: Progress | None = None) -> FastModel:
     """Beam cubes that move as a robot's hollow cubes do, in a scene that is otherwise the same.
 
-    First each sort of cube's response is fitted on the stand. Then friction and the cubes' gain are fitted
+    First each sort of cube's response is fitted on the stand. Then friction and the lengthening are fitted
     to the whole robot's motion on some gaits, and tried on another.
     """
     require_scene(scene)
@@ -119,16 +120,18 @@ def _fit_robot(fast: VoxelScene, seed: int, progress: Progress) -> tuple[VoxelSc
     axis = "xy"[int(np.argmax(np.ptp(fast.voxels.cells[:, :2], axis=0)))]  # robots of cubes crawl lengthwise
     *fitted, unseen = (_against_hollow(setup, axis, progress) for setup in gaits.values())
     wanted = {name: default_bounds(fast, name) for name in group_paths(fast, "friction", [])}
-    gains = [f"modules.{key}.inflate_gain" for keys in _sorts_of_cube(fast) for key in keys]
-    wanted[",".join(gains)] = fast.get(gains[0]) / GAIN_RANGE, fast.get(gains[0]) * GAIN_RANGE
-    found = fit(fast, fitted, wanted, [unseen], seed=seed, starts=1, progress=progress)
+    foremost = fast.voxels.module[int(fast.voxels.cells[:, "xy".index(axis)].argmax())]
+    lengthening = _against_hollow(fast, f"module.{foremost}.{axis}", progress)
+    found = fit(
+        fast, [*fitted, lengthening], wanted | ACROSS, [unseen], seed=seed, starts=1, progress=progress
+    )
     predictions = (
         Prediction(
             name, _travel(after.experiment.values), _travel(after.simulated), after.experiment is not unseen
         )
-        for name, (_, after) in zip(gaits, (*found.outcomes, *found.checks), strict=True)
+        for name, (_, after) in zip(gaits, (*found.outcomes[:-1], *found.checks), strict=True)
     )
-    return found.scene, tuple(predictions)
+    return fast.replace(found.parameters), tuple(predictions)
 
 
 def _against_hollow(setup: VoxelScene, signal: str, progress: Progress) -> Experiment:

@@ -60,7 +60,8 @@ def test_the_declared_dependencies_are_those_imported():
     providers = packages_distributions()
     foreign = {COMPANIONS.get(name, name) for name in imported - sys.stdlib_module_names - {"voxelgait"}}
     sources = {name: names(providers[name]) for name in foreign}
-    declared = names(PROJECT["dependencies"] + PROJECT["optional-dependencies"]["cluster"])
+    extras = PROJECT["optional-dependencies"]
+    declared = names(PROJECT["dependencies"] + extras["cluster"] + extras["learn"])
     assert [name for name in sources if not sources[name] & declared] == []
     assert declared <= set().union(*sources.values())
 

@@ -39,8 +39,9 @@ def test_an_unplayable_gait_is_refused_with_its_reason(changes, reason):
 
 
 def test_a_closed_loop_is_refused_rather_than_played_open():
-    with pytest.raises(RigError, match="only fixed gaits"):
-        make_plan(load("reflex-worm"), RigProfile())
+    for robot in (load("reflex-worm"), WORM.replace({"brain": {}})):
+        with pytest.raises(RigError, match="only fixed gaits"):
+            make_plan(robot, RigProfile())
 
 
 def test_the_rigs_limits_count_and_not_the_scenes():

@@ -57,6 +57,8 @@ def make_plan(scene: Scene, profile: RigProfile, signal: str | None = None) -> P
         faults.append(
             "Motor neurons drive this robot, and the rig plays only fixed gaits. Delete them first."
         )
+    if robot.brain:
+        faults.append("A brain drives this robot, and the rig plays only fixed gaits. Take it out first.")
     faults += profile.limits.timeline_faults(robot.gait)
     if not gait.channels:
         faults.append("The gait has no channels.")

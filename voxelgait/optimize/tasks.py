@@ -28,12 +28,13 @@ def in_task(scene: Scene, settings: Settings, box: staging.Box | None = None) ->
 
 
 def with_brain(scene: Scene) -> VoxelScene:
-    """Its own, or else one that plays the gait. That hears where a goal on the ground lies."""
+    """Its own, or else one that plays the gait. In a task, that hears which way it should go."""
     robot = _of_voxels(scene, "A brain")
     if robot.brain:
         return robot
     goal = robot.task and robot.task.goal
-    signals = {"bearing": Reading(signal="goal.bearing")} if goal and not goal.body else {}
+    way = "goal.bearing" if goal and not goal.body else "heading"
+    signals = {way.removeprefix("goal."): Reading(signal=way)} if robot.task else {}
     return robot.replace({"brain": Brain(signals=signals), "network": Network()})
 
 

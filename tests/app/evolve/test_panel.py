@@ -158,6 +158,7 @@ def test_a_task_and_a_brain_are_chosen_evolved_and_adopted(user, window, panel):
     user.button(panel, "Adopt")
     assert window.bench.scene == panel.run.best_scene
     assert window.bench.scene.task.name == "throw" and window.bench.scene.brain
+    assert panel.setup.fields["brain"].isChecked() and not panel.setup.fields["brain"].isEnabled()
     user.choose(panel.setup.preset, "Genes of a graph creature")
     assert not panel.setup.fields["task"].isEnabled() and panel.setup.settings.objective == "approach"
 

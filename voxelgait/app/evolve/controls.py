@@ -17,7 +17,6 @@ from voxelgait.optimize.settings import Settings
 from voxelgait.optimize.space import parse_search
 from voxelgait.physics.voxel.courses import TITLES
 from voxelgait.physics.voxel.scene import VoxelScene
-from voxelgait.physics.voxel.task import Task
 
 
 class Setup(QWidget):
@@ -113,16 +112,16 @@ class Setup(QWidget):
         preset = PRESETS[self.preset.value()]
         return bool(preset.world) or (self._bench.scene.kind == "voxel" and not preset.builds)
 
-    def _own_task(self) -> Task | None:
-        """The scene's, if the search starts from it."""
+    def _own(self, part: str) -> Any:
+        """The scene's task or brain, if the search starts from it."""
         is_used = self.settings.from_scene or not PRESETS[self.preset.value()].builds
-        return self._bench.scene.get("task") if is_used and self._bench.scene.has_task else None
+        return getattr(self._bench.scene, part, None) if is_used else None
 
     def _has_task(self) -> bool:
-        return bool(self.settings.task or self._own_task())
+        return bool(self.settings.task or self._own("task"))
 
     def _show_task(self) -> None:
-        own, chosen = self._own_task(), self.settings.task
+        own, chosen = self._own("task"), self.settings.task
         tasks = {"": f"Its own: {own.name or 'unnamed'}" if own else "None"} | TITLES
         self.fields["task"].set_choices(tasks | {chosen: tasks.get(chosen, chosen)})
         for name in ("task", "brain"):
@@ -148,6 +147,9 @@ class Setup(QWidget):
         self.fields["from_scene"].setText(f"From {start}")
         for name, field in self.fields.items():
             field.set_value(getattr(self.settings, name))
+        if self._own("brain"):  # it evolves in any case
+            self.fields["brain"].set_value(True)
+            self.fields["brain"].setEnabled(False)
 
     def _show_all(self) -> None:
         dialog = AllSettings(self)

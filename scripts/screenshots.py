@@ -13,6 +13,7 @@ import traceback
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from PIL import Image
 from PySide6.QtCore import QEventLoop, QTimer
@@ -27,10 +28,13 @@ from voxelgait.app.window.sweeping import SweepDialog
 from voxelgait.io.examples import examples
 from voxelgait.io.scenes import load
 from voxelgait.physics.control.gait import Channel, Gait
+from voxelgait.physics.frame import Frame
 from voxelgait.physics.voxel.materials import Material
 from voxelgait.physics.voxel.scene import VoxelScene
 from voxelgait.physics.voxel.voxels import Voxels
 from voxelgait.physics.voxel.world import CLAMPED, Region, World
+from voxelgait.render.camera import Camera
+from voxelgait.render.history import roomy_bounds
 from voxelgait.render.look import Look
 from voxelgait.workflows.export import render_image
 
@@ -312,20 +316,51 @@ def film_worm(window: MainWindow, path: Path) -> None:
     first.save(path, save_all=True, append_images=rest, duration=delays, loop=0, optimize=True)
 
 
+class Pose(NamedTuple):
+    """How an example tells most in a small picture."""
+
+    seconds: float | None = None  # None suits its kind
+    field: str = ""
+    see_through: bool = False
+    turn: float = 0.0  # of the camera, in degrees
+
+
+POSES = {
+    "cable-robot-locked": Pose(field="tension"),
+    "conveyor": Pose(3),
+    "docking": Pose(1),
+    "finger": Pose(0.8, see_through=True),
+    "gripper": Pose(2.2),
+    "parting": Pose(7),
+    "race": Pose(turn=-22),
+    "real-beam": Pose(0.12, "stress"),
+    "reflex-worm": Pose(field="actuation"),
+}
+TASK_MOMENT = 0.3  # of the duration
+
+
 def draw_thumbnails(only: list[str] | None) -> None:
     size = 2 * THUMBNAIL.width(), 2 * THUMBNAIL.height()
     for example in examples():
         if only and example.name not in only:
             continue
-        scene = load(example.name)
-        simulation = scene.simulation()
-        # A voxel robot on the floor before it has left its sensor behind; the others once they have
-        # climbed, grown or gripped.
+        scene, pose = load(example.name), POSES.get(example.name, Pose())
+        simulation, has_task = scene.simulation(), bool(getattr(scene, "task", None))
+        # A voxel robot on the floor within its first cycle; the others once they have climbed or grown.
         on_floor = isinstance(scene, VoxelScene) and not scene.world.terrain
-        simulation.advance_to(0.45 * (scene.cycle() or scene.duration if on_floor else scene.duration))
-        frame = replace(simulation.frame(), legend=None, status="")
+        usual = 0.45 * (scene.cycle() or scene.duration if on_floor else scene.duration)
+        simulation.advance_to(pose.seconds or (TASK_MOMENT * scene.duration if has_task else usual))
+        frame = replace(simulation.frame(pose.field), status="", labels=())
+        # A far goal or a long terrain would make a speck of the body.
+        close_up = example.kind in ("graph", "voxel")
+        margin = 1.9 if has_task or (example.kind == "voxel" and not on_floor) else 1.12
+        bounds = Frame(frame.shapes[:1]).bounds() if close_up else roomy_bounds(frame)
+        camera = replace(Camera().looking_from("iso").orbited(pose.turn, 0), up=frame.up).framing(
+            *bounds, size, margin
+        )
         for dark in (False, True):
-            pixels = render_image(frame, look=Look(dark=dark, scale=False), size=size)
+            look = Look(dark=dark, scale=False, legend=False, see_through=pose.see_through)
+            pixels = render_image(frame, camera, replace(look, markers=example.kind != "voxel"), size)
             save_small(Image.fromarray(pixels), thumbnail_path(example.name, dark))
 
 

@@ -17,7 +17,7 @@ def test_the_report_and_the_trace_match_the_python_call(cli, tmp_path):
     words = "simulate", "worm", "--duration", 1, "--set", "gait.period=1.5", "--threads", 1, "--json"
     result = cli(*words, "--trace", tmp_path / "a.csv", "--signal", "voxel.0_0_0.z").json
     expected = simulate(load("worm").replace({"gait.period": 1.5}), 1)
-    assert set(result) == {"duration", "steps", "displacement", "signals", "cpu_seconds"}
+    assert set(result) == {"duration", "steps", "displacement", "signals", "cpu_seconds", "events"}
     assert result["displacement"] == expected.displacement.tolist() == cli(*words).json["displacement"]
     assert result["duration"] == 1 and result["steps"] > 100 and result["cpu_seconds"] > 0
     table = np.genfromtxt(tmp_path / "a.csv", delimiter=",", names=True, deletechars="")

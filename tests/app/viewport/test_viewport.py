@@ -35,7 +35,7 @@ def test_two_views_draw_and_pick_at_once_and_one_outlives_the_other(views, user)
     light, dark = user.pixels(worm), user.pixels(cube)
     assert light[2, 2].min() > 200 and dark[2, 2].max() < 60
     for view, name, picture in ((worm, "worm", light), (cube, "cube", dark)):
-        place = view.project((0.03, 0, 0.03))
+        place = view.project((0.025, 0, 0.035))  # off the hatching of the cube's support
         assert load(name).part(view.pick(place).pick_id).label == "Voxel (1, 0, 1)"
         red, _, blue = picture[int(place.y()), int(place.x())]
         assert blue > red + 30, "silicone"

@@ -3,12 +3,14 @@
 python -m benchmarks.cavities ANSWERS.json                  errors, with 1, 2 and 4 voxels through a wall
 python -m benchmarks.cavities ANSWERS.json --calculix ccx   the cube's time beside CalculiX
 python -m benchmarks.cavities --steps                       a solid's step beside a beam's
+python -m benchmarks.cavities --examples                    the worm, the gripper, and 50 cycles of the cube
 """
 
 import argparse
 import json
 import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +18,7 @@ import numpy as np
 
 from benchmarks.calculix import inflate_cube
 from benchmarks.common import cpu_seconds
-from voxelgait import Voxels, VoxelScene
+from voxelgait import Voxels, VoxelScene, load, simulate
 from voxelgait.physics.frame import Array
 
 Case = dict[str, Any]
@@ -133,6 +135,22 @@ def _step_cost(scene: VoxelScene) -> float:
     return least / len(scene.voxels) * 1e9
 
 
+def print_examples() -> None:
+    worm = load("hollow-worm")
+    for scale in (1, 0.5):
+        simulation = worm.replace({"solver.step_scale": scale}).simulation()
+        start = simulation.sample([2], ["x"])["x"][0]
+        spent = cpu_seconds(partial(simulation.advance_to, 8))
+        travel = (simulation.read(["x"])["x"] - start) / 3
+        print(f"hollow-worm, step {scale}: {travel * 1e3:.1f} mm a cycle, {6 / spent:.1f} times real time")
+    heights = load("gripper").simulation().sample([2.4, 12.4, 14], ["body.block.z"])["body.block.z"] * 1e3
+    print(f"gripper: slips {heights[0] - heights[1]:.3f} mm in 10 s, and ends at {heights[2]:.1f} mm")
+    signals = ["cavity.cube1.pressure", "cavity.cube1.volume", "corner.4_4_1.z", "corner.4_4_7.z"]
+    pressure, volume, floor, roof = simulate(load("hollow-cube"), 100, signals=signals).signals.values()
+    print(f"hollow-cube, 50 cycles: down to {pressure.min() / 1e3:.1f} kPa and {volume.min() * 1e6:.1f} mL;")
+    print(f"  its floor and roof come within {(0.045 + roof - floor).min() * 1e3:.2f} mm")
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("answers", type=Path, nargs="?")
@@ -140,9 +158,12 @@ if __name__ == "__main__":
     parser.add_argument("--meshes", type=int, nargs=2, default=(0, 3), help="from and to, counted from 0")
     parser.add_argument("--calculix", help="the ccx program")
     parser.add_argument("--steps", action="store_true")
+    parser.add_argument("--examples", action="store_true")
     given = parser.parse_args()
     if given.steps:
         print_steps()
+    elif given.examples:
+        print_examples()
     elif given.calculix:
         beside_calculix(json.loads(given.answers.read_bytes()), given.calculix)
     else:

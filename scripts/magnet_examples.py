@@ -53,7 +53,7 @@ def docking() -> VoxelScene:
     scene = row(4).add_module((14, 0, 0))
     scene, key = bodies.separate(scene, modules.module_cells(scene, "cube5"), "Loose")
     about = f"Four cubes crawl up to a loose one, take it on, and change to a gait for five. {WORKING}"
-    changes = {"name": "Docking", "about": about, "duration": 30, f"bodies.{key}.name": "Loose cube"}
+    changes = {"name": "Docking", "about": about, "duration": 20, f"bodies.{key}.name": "Loose cube"}
     return scene.replace(changes | {"gait": four.then(five, cycles=4)})
 
 

@@ -2,7 +2,7 @@ import magpylib
 import numpy as np
 import pytest
 
-from voxelgait import Pull, VoxelgaitError, VoxelScene, simulate, simulate_batch
+from voxelgait import Pull, VoxelgaitError, VoxelScene, load, simulate, simulate_batch
 from voxelgait.optimize.scoring import Scorer
 from voxelgait.optimize.settings import Settings
 from voxelgait.physics.voxel.magnets import REMANENCE, Magnets
@@ -153,3 +153,19 @@ def test_evolution_fails_a_robot_that_sheds_a_cube_unless_it_is_asked_for():
 def test_what_the_magnets_cannot_do_is_remarked_on(block):
     assert "has none" in block((2, 2, 2)).replace({"magnets": {}}).remarks()[0].text
     assert "only with a diameter" in cubes((0, 0, 0), **{"magnets.grade": "N52"}).remarks()[0].text
+
+
+def test_docking_picks_up_a_cube_and_crawls_on_with_it():
+    trace = simulate(load("docking"), signals=["joints", "body.loose.x"])
+    assert trace["joints"][[0, -1]].tolist() == [3, 4] and trace["body.loose.x"][-1] > 0.12
+
+
+def test_parting_frees_the_last_cube_and_no_other():
+    simulation = load("parting").simulation()
+    simulation.advance_to(simulation.scene.duration)
+    assert [event.text for event in simulation.events()] == ["cube3 and cube4 parted."]
+
+
+def test_the_conveyor_carries_its_tray_and_stays_in_place():
+    trace = simulate(load("conveyor"), signals=["x", "body.tray.x", "pieces"])
+    assert trace["body.tray.x"][-1] > 0.12 and abs(trace["x"]).max() < 0.02 and trace["pieces"].max() == 1

@@ -65,7 +65,12 @@ def explain_fault(engine: Engine, world: int) -> str:
         ]
         what, row = "stopped", int((engine.topology.take(engine.survey().strain, world) / limits).argmax())
         advice = f"It is stretched past its limit, which is {limits[row]:.0%} strain in a pulled bar."
-        if blueprint.chambers:
+        if (air := engine.parts.air) and air.gas["pressure"][world].max() < 0:
+            advice += (
+                " Under a deep vacuum, thin walls can be drawn through each other at a sharp edge: ease the"
+                " vacuum, shorten the emptying, or thicken the walls."
+            )
+        elif air:
             advice += (
                 " A cavity balloons without end above its peak pressure: lower the pressure, shorten the"
                 " valve's pulse, or hold the volume instead."

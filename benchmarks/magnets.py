@@ -1,0 +1,66 @@
+"""The magnet examples: what they cost, how they bear small changes, and what is best built from six cubes.
+
+python -m benchmarks.magnets cost examples arrange row
+"""
+
+import sys
+import time
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import voxelgait as vg
+from benchmarks.common import cpu_seconds
+from voxelgait.optimize.presets import PRESETS
+
+SEEDS, CUBES = (0, 1, 2), 6
+RESULTS = {"docking": ("joints", "body.loose.x"), "parting": ("joints",), "conveyor": ("body.tray.x",)}
+
+
+def cost() -> None:
+    worms = [vg.load(name) for name in ("worm", "magnet-worm")]
+    welded, joined = (cpu_seconds(partial(vg.simulate, worm, 10, signals=["x"]), 5) for worm in worms)
+    print(
+        f"magnet-worm costs {joined / welded:.1f} times the welded worm, at {10 / joined:.0f} times real time"
+    )
+
+
+def examples() -> None:
+    for name, signals in RESULTS.items():
+        for change, scene in _variants(vg.load(name)):
+            simulation = scene.simulation()
+            simulation.advance_to(scene.duration)
+            print(name, change, simulation.read(signals), [event.text for event in simulation.events()])
+
+
+def _variants(scene: vg.Scene) -> Iterator[tuple[str, vg.Scene]]:
+    yield "as shipped", scene
+    yield "half the step", scene.replace({"solver.step_scale": 0.5})
+    gains = [f"pneumatics.{name}_gain" for name in ("inflate", "vacuum")]
+    for factor in (0.95, 1.05):
+        yield f"strength × {factor}", scene.replace({path: factor * scene.get(path) for path in gains})
+
+
+def arrange() -> None:
+    for seed in SEEDS:
+        began = time.process_time()
+        with TemporaryDirectory() as folder:
+            run = vg.evolve(out=Path(folder, "run"), preset="arrange", cubes=CUBES, seed=seed)
+        print(f"Seed {seed}, {time.process_time() - began:.0f} CPU-seconds")
+        for robot in run.front:
+            print(f"  {run.readable(robot.fitness)}: {robot.genome['places']}")
+
+
+def row() -> None:
+    """The baseline: the same cubes in a row, with an evolved gait."""
+    preset = PRESETS["arrange"]
+    scene = preset.stage(None, preset.settings({"cubes": CUBES}))
+    with TemporaryDirectory() as folder:
+        run = vg.evolve(scene, Path(folder, "run"), population=16, generations=40, settle_cycles=1, cycles=2)
+    print(f"Six in a row: {run.readable(run.best_fitness)}")
+
+
+if __name__ == "__main__":
+    for word in sys.argv[1:]:
+        {"cost": cost, "examples": examples, "arrange": arrange, "row": row}[word]()

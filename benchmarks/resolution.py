@@ -26,8 +26,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=("examples", "refine"))
     parser.add_argument("names", nargs="*", default=EXAMPLES)
-    parser.add_argument("--population", type=int, default=8)
-    parser.add_argument("--generations", type=int, default=5)
+    parser.add_argument("--population", type=int, default=6)
+    parser.add_argument("--generations", type=int, default=3)
     given = parser.parse_args()
     print("| Robot | Travel | At twice the resolution | Kept |")
     for name in given.names if given.what == "examples" else ():

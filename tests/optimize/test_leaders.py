@@ -3,6 +3,7 @@
 import pytest
 
 import voxelgait as vg
+from voxelgait.physics.voxel.editing.recasting import as_beams
 
 PHASE = "gait.channels.2.phase"
 LIMIT = 0.6  # a later phase goes further, but past this only on the coarse grid
@@ -70,3 +71,9 @@ def test_refine_bars_bodies_that_move_only_on_their_grid(script, tmp_path):
 def test_refine_is_refused_where_there_is_no_finer_model(tmp_path):
     with pytest.raises(vg.VoxelgaitError, match="finer model"):
         vg.evolve("rigid-quadruped", tmp_path / "run", refine=True)
+
+
+def test_a_search_on_fast_cubes_gives_the_hollow_model_s_figure_too(script, tmp_path):
+    script(lambda scene, cycles: {"x": (0.009 if scene.solid else 0.01) * cycles})
+    run = vg.evolve(as_beams(vg.load("hollow-worm")), tmp_path, population=4, generations=1, robust=2)
+    assert run.figures(run.winner) == "10 mm/cycle (the hollow model: 9 mm/cycle)"

@@ -39,7 +39,7 @@ from voxelgait.render.look import Look
 from voxelgait.workflows.export import render_image
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
-GIF_SIZE, GIF_SECONDS = (960, 600), 6.0
+GIF_SIZE, GIF_CYCLES = (960, 600), 3
 Setup = Callable[[MainWindow], QWidget | None]
 SHOTS: dict[str, tuple[Setup, str]] = {}
 
@@ -73,6 +73,9 @@ def run(window: MainWindow, seconds: float, field: str = "") -> None:
     runner.set_speed(speed)
     wait(lambda: runner.time > seconds or not runner.playing)
     runner.pause()
+    idle(0.5)
+    runner.capacity = 0.0  # how fast this computer is, which is no part of the picture
+    runner.state_changed.emit()
 
 
 def watch_from_the_side(window: MainWindow) -> None:
@@ -297,12 +300,19 @@ def open_window(dark: bool) -> MainWindow:
 
 
 def film_worm(window: MainWindow, path: Path) -> None:
-    """Grabbed as it plays in real time; each picture stays up for the simulated time until the next."""
+    """Grabbed as it plays slowly; each picture stays up for the simulated time until the next."""
     runner, times, pictures = window.bench.run, [], []
-    watch_from_the_side(window)
+    window.bench.open(load("hollow-worm"))
+    window.bench.show_panel("gait")
+    window.bench.select("pneumatics")
+    window.statusBar().hide()  # it would give the pace of the filming
+    idle(0.5)
+    window.viewport.follow = False
+    window.viewport.camera = window.viewport.camera.orbited(-12, 0).moved((0.02, 0, 0.015)).zoomed(0.95)
+    runner.set_speed(0.25)
     runner.play()
     wait(lambda: runner.time > 0)
-    while runner.time < GIF_SECONDS:
+    while runner.time < GIF_CYCLES * window.bench.scene.gait.period:
         wait(lambda: not times or runner.time > times[-1] + 0.07)
         times.append(runner.time)
         pictures.append(picture(window))

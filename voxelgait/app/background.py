@@ -1,15 +1,13 @@
 """Long work, kept off the window's thread."""
 
-import sys
 import threading
-import time
-import traceback
 from collections import deque
 from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from voxelgait.app.threads import join
 from voxelgait.errors import Cancelled
 from voxelgait.jobs import Progress
 
@@ -75,19 +73,6 @@ class Job(QObject):
         elif not isinstance(error, Cancelled):
             self.failed.emit(error)
         self.ended.emit()
-
-
-def join(thread: threading.Thread, seconds: float) -> None:
-    """Wait for a cancelled thread, but not while it compiles, which nothing can interrupt."""
-    deadline = time.monotonic() + seconds
-    while thread.is_alive() and time.monotonic() < deadline and not _is_compiling(thread):
-        thread.join(0.02)
-
-
-def _is_compiling(thread: threading.Thread) -> bool:
-    top = sys._current_frames().get(thread.ident or 0)
-    callers = traceback.walk_stack(top) if top else ()
-    return any(frame.f_globals.get("__name__", "").startswith("numba.") for frame, _ in callers)
 
 
 def _run(work: Callable[[Progress], Any], progress: Progress, outcome: list[Any]) -> None:

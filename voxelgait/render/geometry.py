@@ -99,6 +99,8 @@ def _boxes(boxes: Boxes) -> Triangles:
 def _rods(starts: Array, ends: Array, radii: Array, rounded: bool) -> Triangles:
     sides = next((sides for most, sides in ((12, 32), (60, 20), (400, 12)) if len(starts) <= most), 8)
     profile: Profile = _capsule(sides // 4) if rounded else _tube(1.0, 0.0)
+    if not rounded and len(starts) > 12 and (5 * radii < np.linalg.norm(ends - starts, axis=1)).all():
+        profile, sides = profile[2:4], 6  # cords, such as seams: software OpenGL pays for every triangle
     anchors, offsets, normals, indices = _turned(profile, sides, starts, ends)
     return Triangles(anchors + offsets * np.reshape(radii, (-1, 1, 1)), normals, indices)
 

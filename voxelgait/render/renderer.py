@@ -68,7 +68,7 @@ class Renderer:
         scale, (bodies, overlays, on_top) = self._prepare(shot)
         view = self._view(shot, size, pixel_ratio)
         if shot.frame.floor:
-            self._cast_shadow(shot, bodies)
+            self._cast_shadow(shot, [own for own in bodies if not (own.shapes.marker or own.shapes.inside)])
         if antialias:
             self._multisampled.bind(size)
         else:

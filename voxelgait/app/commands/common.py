@@ -102,19 +102,28 @@ def progress_bar(title: str) -> Iterator[Progress]:
             yield progress
 
 
-def _naming_the_compiler(tell: Callable[[bool], None]) -> Any:
+@contextmanager
+def _naming_the_compiler(tell: Callable[[bool], None]) -> Iterator[None]:
     """A context in which numba says when it starts and stops. Loading from its cache does not count."""
     from numba.core import event
 
     class Listener(event.Listener):
-        depth = 0
+        depth = 0  # of the compiler's lock, which it holds from a kernel's first pass to its last
 
-        def on_start(self, _: event.Event) -> None:
-            self.depth += 1
-            tell(True)
+        def on_start(self, started: event.Event) -> None:
+            if started.kind == "numba:run_pass":
+                tell(True)
+            else:
+                self.depth += 1
 
-        def on_end(self, _: event.Event) -> None:
-            self.depth -= 1
-            tell(self.depth > 0)
+        def on_end(self, ended: event.Event) -> None:
+            self.depth -= ended.kind != "numba:run_pass"
+            if not self.depth:
+                tell(False)
 
-    return event.install_listener("numba:run_pass", Listener())
+    listener = Listener()
+    with (
+        event.install_listener("numba:run_pass", listener),
+        event.install_listener("numba:compiler_lock", listener),
+    ):
+        yield

@@ -296,7 +296,7 @@ class Runner(QObject):
     def shutdown(self) -> None:
         self._timer.stop()
         self.catch_up.cancel()
-        self._drop_worker(wait=0.0 if self.preparing else 5.0)
+        self._drop_worker(wait=5.0)
 
     # Behind the scenes
 

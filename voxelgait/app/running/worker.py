@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from voxelgait.app.running.retake import Script
+from voxelgait.app.threads import join
 from voxelgait.errors import SceneError
 from voxelgait.physics.frame import Frame, Part
 from voxelgait.physics.scene import Scene, Signal
@@ -135,7 +136,7 @@ class Worker:
     def stop(self, wait: float = 0.0) -> None:
         self._stopped = True
         self._orders.put(lambda: None)
-        self._thread.join(wait)
+        join(self._thread, wait)
 
     def _work(self, scene: Scene, seed: int) -> None:
         try:

@@ -22,6 +22,8 @@ def on_stand(robot: VoxelScene, cube: str) -> VoxelScene:
         stand = _for_hollow(stand, robot, cube)
     elif robot.stands_in:  # supports would pinch the hollow cube, and a symmetric one needs none
         stand = stand.replace({"regions": {}, "hollow_design": robot.hollow_design})
+        # Fast cubes swell less sideways because they are joined. Alone, every face bulges like a belly.
+        robot = robot.replace({f"materials.{key}.expansion_axes": (1, 1, 1) for key in robot.materials})
     # A larger cube stands as far from the sensor as the example's does.
     x, y, z = stand.get("probes.range.position")
     scale, face = robot.voxel_size / stand.voxel_size, stand.voxels.bounds()[1][0] * stand.voxel_size

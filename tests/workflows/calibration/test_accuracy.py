@@ -82,7 +82,9 @@ def test_the_whole_loop_halves_the_gap_between_predicted_and_measured_travel(tmp
     crawl = record(worm, rig, 4 * worm.gait.period)
     calibrated = voxelgait.calibrate(worm, cubes, "cube", hold_out=0).scene
     calibrated = voxelgait.calibrate(calibrated, crawl, "friction", hold_out=0).scene
-    run = voxelgait.evolve(calibrated, tmp_path / "run", population=16, generations=3, from_scene=True)
+    run = voxelgait.evolve(
+        calibrated, tmp_path / "run", population=16, generations=3, from_scene=True, leaders=0
+    )
     pushed = record(run.best_scene, rig, 6 * run.best_scene.gait.period)
 
     def gap(predictor, recording):

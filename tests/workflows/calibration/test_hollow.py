@@ -71,3 +71,9 @@ def test_each_orifice_value_has_usable_bounds():
     assert bounds["pneumatics.leak"] == (0, 2e-9)
     assert all(np.diff(ends) > 0 for ends in bounds.values())
     assert list(expand(row(1), "cube", []))[1] == "modules.cube1.conductance"
+
+
+def test_a_fast_cube_on_the_stand_bulges_as_it_was_fitted_to_however_its_row_lengthens():
+    fast = as_beams(row(2))
+    joined = fast.replace({"materials.silicone.expansion_axes": (0.3, 0.3, 1)})
+    assert on_stand(joined, "cube1") == on_stand(fast, "cube1")

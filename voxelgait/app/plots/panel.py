@@ -116,7 +116,10 @@ class PlotsPanel(Panel):
         self._rebuild()
 
     def pin(self) -> None:
-        self.pins = [*self.pins, self.bench.run.trace()][-MOST_PINS:]
+        trace = self.bench.run.trace()
+        if self.bench.run.sweep:  # its states have no place on a time axis
+            trace = Trace(np.full(len(trace.times), np.nan), trace.signals)
+        self.pins = [*self.pins, trace][-MOST_PINS:]
         self.bench.notify("Pinned. This run stays in the plots, dashed, beside the next.")
         self._rebuild()
 

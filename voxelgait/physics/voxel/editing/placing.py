@@ -120,7 +120,9 @@ def paste(scene: VoxelScene, clip: VoxelScene, at: ArrayLike) -> VoxelScene:
     channels = {}
     for key, channel in clip.gait.channels.items():
         ours = scene.gait.channels.get(key)
-        feeds_module = any(fed.channel == key for fed in (*clip.modules.values(), *clip.cavities.values()))
+        feeds_module = any(
+            fed.channel == key for own in (clip.modules, clip.cavities) for fed in own.values()
+        )
         if ours and ours.shape == channel.shape and not feeds_module:
             channels[key] = key
         else:
@@ -135,7 +137,7 @@ def paste(scene: VoxelScene, clip: VoxelScene, at: ArrayLike) -> VoxelScene:
         modules[key] = next_number(scene.modules, key.rstrip("0123456789")[:56])
         scene = scene.replace({f"modules.{modules[key]}": rewired(module)})
     for key, cavity in clip.cavities.items():
-        inside = Cell(*(cavity.at - clip.voxels.bounds()[0] + at).tolist())
+        inside = Cell(*np.add(np.subtract(cavity.at, clip.voxels.bounds()[0]), at).tolist())
         moved = rewired(cavity).model_copy(update={"at": inside})
         scene = scene.replace({f"cavities.{unused_key(key, scene.cavities)}": moved})
     bodies = {}

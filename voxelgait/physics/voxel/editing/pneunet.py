@@ -96,6 +96,7 @@ def add_pneunet(
     """
     for material in (rubber, base):
         scene.get(f"materials.{material}")
+    at = np.asarray(at)
     finger = design.voxels(scene.voxel_size, rubber, base)
     root = finger.take(finger.cells[:, 0] == (0 if clamped else -1))
     voxels = finger.merged(root.moved_to(root.cells - (1, 0, 0)))

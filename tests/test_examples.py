@@ -17,7 +17,8 @@ def test_every_kind_has_examples():
 def test_it_runs_to_its_end(name, cli, tmp_path):
     scene, done = voxelgait.load(name), cli("simulate", name, "--image", tmp_path / "end.png", "--json")
     assert done.code == 0, done.err
-    assert done.json["duration"] == pytest.approx(scene.duration)
+    arrived = done.json.get("success") and scene.task.ends_at_mark
+    assert arrived or done.json["duration"] == pytest.approx(scene.duration)
     assert done.json["signals"].keys() == scene.signals().keys()
     assert np.isfinite(done.json["displacement"]).all()
     assert (tmp_path / "end.png").stat().st_size > 5000

@@ -20,7 +20,7 @@ SOLID = np.array([3, 4, 2]).reshape(3, 1, 1) * np.ones((3, 2, 1), int)
 @pytest.mark.parametrize("name", TASKS)
 @pytest.mark.filterwarnings("error")
 def test_gymnasium_finds_no_fault(name):
-    check_env(gym.make(f"voxelgait/{name.capitalize()}-v0", robot=SOLID).unwrapped, skip_render_check=True)
+    check_env(gym.make(f"voxelgait/{name.capitalize()}-v0").unwrapped, skip_render_check=True)
 
 
 @pytest.mark.parametrize(

@@ -48,6 +48,14 @@ def test_no_mark_is_reached_by_standing_still_or_falling_over(name):
         assert end["failed"] == 1 and end["finished"] and end["time"] < 2
 
 
+@pytest.mark.parametrize("name", TASKS)
+def test_a_reference_robot_has_its_task_and_mostly_meets_the_mark(name):
+    """benchmarks/tasks.py tries ten seeds."""
+    scene = vg.load(f"task-{name}")
+    assert scene.task == scene.with_task(name).task
+    assert sum(ending(scene, seed)["success"] for seed in range(3)) >= 2
+
+
 def test_a_blown_up_episode_fails_and_says_why():
     [result] = vg.score([BLOCK.replace({"solver.step": 0.01})], "walk")
     assert result.success == 0 and result.fitness is None and "blew up" in result.reason

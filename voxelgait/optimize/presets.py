@@ -95,7 +95,14 @@ PRESETS = {
     "arrange": Preset(
         "Arrangement of cubes",
         "What to build from some cubes with magnets, and its gait. It ends with build sheets.",
-        {"method": "arrange", "population": 384, "generations": 40, "settle_cycles": 1, "cycles": 2},
+        {
+            "method": "arrange",
+            "population": 256,
+            "generations": 40,
+            "screening": 4,
+            "settle_cycles": 1,
+            "cycles": 2,
+        },
     ),
     "genes": Preset(
         "Genes of a graph creature",

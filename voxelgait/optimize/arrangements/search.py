@@ -17,7 +17,7 @@ from voxelgait.optimize.arrangements.kit import Kit
 from voxelgait.optimize.gaits.evaluation import Evaluator, Genome
 from voxelgait.optimize.objectives import FUNCTION, Function, signal_of
 from voxelgait.optimize.records import Candidate
-from voxelgait.optimize.scoring import Score, Scorer
+from voxelgait.optimize.scoring import BARRED, Score, Scorer
 from voxelgait.optimize.search import Generation, Search
 from voxelgait.optimize.settings import Settings
 from voxelgait.optimize.space import playable_space
@@ -32,7 +32,7 @@ from voxelgait.physics.voxel.world import World
 Rng = np.random.Generator
 PLACES, GALLERY = "places", 5
 BATCH = 16  # gaits of one arrangement, which share the lanes
-_SCREENED_FOR_A_FULL_RUN = 32
+_SCREENED_FOR_A_FULL_RUN = 24
 _NEW_SHARE = 0.25  # of the batches
 _OPTIMISM = 0.6  # an arrangement's first batch is taken to be this part of the best score short of its own
 _WIDTHS = 0.015, 0.25  # of a mutation, in parameter ranges
@@ -48,7 +48,11 @@ class Niche(Model):
     batches: int = 0
     seen: bool = False
     best: Candidate | None = None
-    full_runs: int = 0
+    flattery: float = 0.0  # how much screening overrated it when last seen. Top-heavy ones rock when sped up.
+
+    @property
+    def promise(self) -> float:
+        return self.screened.rank - self.flattery
 
 
 class ArrangementSearch(Search):
@@ -127,10 +131,10 @@ class ArrangementSearch(Search):
     def _chosen(self, rng: Rng) -> list[str]:
         """An arrangement for each batch: some new ones, and those that may yet be the best."""
         count = math.ceil(self.settings.population / BATCH)
-        known = sorted(self._niches, key=lambda name: -self._niches[name].screened.rank)
+        known = self._by_promise()
         newcomers = rng.binomial(count, _NEW_SHARE) if known else count
         chosen = [name for _ in range(newcomers) if (name := self._founded(known, rng))]
-        ranks = np.array([self._niches[name].screened.rank for name in known])
+        ranks = np.array([self._niches[name].promise for name in known])
         scale = (
             _OPTIMISM * np.abs(ranks[:1]).sum() if known and self._niches[known[0]].screened.fitness else 0
         )
@@ -176,17 +180,10 @@ class ArrangementSearch(Search):
     def _tune(self, generation: int, rng: Rng, workers: Workers, progress: Progress) -> list[Candidate]:
         """Runs in the full model: first the screening's new leaders, and then changes to the gallery's."""
         count = max(self.settings.population // _SCREENED_FOR_A_FULL_RUN, 2)
-        leaders = sorted(self._niches, key=lambda name: -self._niches[name].screened.rank)[: 3 * GALLERY]
-        unseen = sorted(
-            (name for name in leaders if not self._niches[name].seen),
-            key=lambda name: self._niches[name].full_runs,
-        )
         gallery = [best.genome for best in self.front()]
-        tries = [
-            (name, np.array(self._niches[name].point)) for name in unseen[: count // 2 if gallery else count]
-        ]
-        for name, _ in tries:
-            self._update(name, seen=True)
+        unseen = [name for name in self._by_promise()[: 3 * GALLERY] if not self._niches[name].seen]
+        unseen = unseen[: 3 * count // 4 if gallery else count]
+        tries = [(name, np.array(self._niches[name].point)) for name in unseen]
         while gallery and len(tries) < count:
             genome = gallery[min(rng.geometric(0.5), len(gallery)) - 1]
             point = self._mutant(self._space.point(self._express(genome)), _WIDTHS[1] / 2, rng)
@@ -196,11 +193,16 @@ class ArrangementSearch(Search):
         tuned = [
             self._candidate(generation, g, score=score) for g, score in zip(genomes, scores, strict=True)
         ]
+        for name, score in zip(unseen, scores, strict=False):
+            overrated = np.nan_to_num(self._niches[name].screened.rank - score.rank, posinf=-BARRED)
+            self._update(name, seen=True, flattery=max(float(overrated), 0.0))
         for (name, _), candidate in zip(tries, tuned, strict=True):
-            niche = self._niches[name]
-            best = candidate if not niche.best or candidate.rank > niche.best.rank else niche.best
-            self._update(name, best=best, full_runs=niche.full_runs + 1)
+            if not (best := self._niches[name].best) or candidate.rank > best.rank:
+                self._update(name, best=candidate)
         return tuned
+
+    def _by_promise(self) -> list[str]:
+        return sorted(self._niches, key=lambda name: -self._niches[name].promise)
 
     def _update(self, name: str, **changes: Any) -> None:
         self._niches[name] = self._niches[name].model_copy(update=changes)

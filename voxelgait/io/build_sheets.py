@@ -50,7 +50,7 @@ def write_build_sheet(scene: VoxelScene, title: str, path: PathLike) -> None:
             )
         table = figure.add_subplot(grid[-1, :])
         table.set_title(f"A cycle lasts {scene.gait.period:g} s.")
-        table.table(rows, colLabels=_COLUMNS, cellLoc="center", edges="horizontal", bbox=(0, 0, 1, 1))
+        table.table(rows, colLabels=_COLUMNS, cellLoc="center", edges="horizontal", loc="upper center")
         table.set_axis_off()
 
 

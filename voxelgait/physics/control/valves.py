@@ -24,7 +24,7 @@ class ValveLimits(Model):
 
     def faults(self, gait: Gait) -> list[str]:
         """Why the valve channels of a gait cannot be played, if they cannot."""
-        faults = []
+        faults: list[str] = []
         for key, channel in gait.channels.items():
             if channel.shape == "valve" and channel.duty and channel.plays_wave:
                 on = channel.duty * gait.period

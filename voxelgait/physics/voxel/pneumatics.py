@@ -162,7 +162,7 @@ def hollow_cube(voxel_size: float = 0.0075, wall: float = 0.0075) -> Stamp:
         raise SceneError(f"A wall of {wall * 1e3:g} mm leaves no cavity in a 60 mm cube.")
     cells = np.argwhere(np.ones((size,) * 3))
     depth = np.minimum(cells, size - 1 - cells)  # under the nearest face along each axis
-    corner = (depth < max(int(CORNER_EDGE / voxel_size + 1e-3), 1)).all(1)
+    corner = depth.max(1) < max(int(CORNER_EDGE / voxel_size + 1e-3), 1)
     kept = corner | (depth < thickness).any(1)
     return Stamp(
         name=HOLLOW_CUBE,

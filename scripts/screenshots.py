@@ -28,12 +28,13 @@ from voxelgait.app.window.sweeping import SweepDialog
 from voxelgait.io.examples import examples
 from voxelgait.io.scenes import load
 from voxelgait.physics.control.gait import Channel, Gait
-from voxelgait.physics.frame import Frame
+from voxelgait.physics.frame import Frame, colours_of
 from voxelgait.physics.voxel.materials import Material
 from voxelgait.physics.voxel.scene import VoxelScene
 from voxelgait.physics.voxel.voxels import Voxels
 from voxelgait.physics.voxel.world import CLAMPED, Region, World
 from voxelgait.render.camera import Camera
+from voxelgait.render.colours import CATEGORIES
 from voxelgait.render.history import roomy_bounds
 from voxelgait.render.look import Look
 from voxelgait.workflows.export import render_image
@@ -82,7 +83,7 @@ def watch_from_the_side(window: MainWindow) -> None:
     """With a still camera, so that the worm is seen to leave its sensor."""
     window.bench.select("pneumatics")
     window.viewport.follow = False
-    window.viewport.camera = window.viewport.camera.orbited(-8, 0).moved((0.005, 0, 0)).zoomed(0.93)
+    window.viewport.camera = window.viewport.camera.orbited(-8, 0).moved((0.012, 0, 0)).zoomed(0.88)
 
 
 @shot("window")
@@ -247,9 +248,15 @@ def _scene_alone(example: str, seconds: float, field: str = "", **look: bool) ->
     return setup
 
 
-shot("crawl", "light")(_scene_alone("hollow-worm", 2.9))
+@shot("crawl", "light")
+def crawl(window: MainWindow) -> None:
+    window.bench.show_panel("gait")
+    window.bench.select("modules.cube2")
+    run(window, 2.9)
+
+
 shot("grip", "light")(_scene_alone("gripper", 2.3))
-shot("dock", "light")(_scene_alone("docking", 4))
+shot("dock", "light")(_scene_alone("docking", 0.6))
 shot("learn", "light")(_scene_alone("task-stairs", 5, "command"))
 
 
@@ -281,11 +288,16 @@ def picture(widget: QWidget) -> Image.Image:
     return Image.frombuffer("RGB", (image.width(), image.height()), bytes(image.constBits()), "raw", "BGRX")
 
 
+def palette_of(image: Image.Image) -> Image.Image:
+    """With the channels' colours, whose badges are too small to win a place by themselves."""
+    palette = image.quantize(255 - len(CATEGORIES), Image.Quantize.MEDIANCUT, kmeans=1)
+    palette.putpalette([*(palette.getpalette() or ()), *colours_of(*CATEGORIES)[:, :3].ravel().tolist()])
+    return palette
+
+
 def save_small(image: Image.Image, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    image.quantize(256, Image.Quantize.MEDIANCUT, kmeans=1, dither=Image.Dither.NONE).save(
-        path, optimize=True
-    )
+    image.quantize(palette=palette_of(image), dither=Image.Dither.NONE).save(path, optimize=True)
 
 
 def open_window(dark: bool) -> MainWindow:
@@ -304,7 +316,6 @@ def film_worm(window: MainWindow, path: Path) -> None:
     runner, times, pictures = window.bench.run, [], []
     window.bench.open(load("hollow-worm"))
     window.bench.show_panel("gait")
-    window.bench.select("pneumatics")
     window.statusBar().hide()  # it would give the pace of the filming
     idle(0.5)
     window.viewport.follow = False
@@ -317,7 +328,7 @@ def film_worm(window: MainWindow, path: Path) -> None:
         times.append(runner.time)
         pictures.append(picture(window))
     small = [each.resize(GIF_SIZE, Image.Resampling.LANCZOS) for each in pictures]
-    palette = small[-1].quantize(255, Image.Quantize.MEDIANCUT, kmeans=1)
+    palette = palette_of(small[-1])
     first, *rest = (each.quantize(palette=palette, dither=Image.Dither.NONE) for each in small)
     delays = [
         round(1000 * (after - before))

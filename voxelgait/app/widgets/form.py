@@ -17,8 +17,13 @@ from voxelgait.physics import paths
 from voxelgait.physics.model import Model
 from voxelgait.physics.paths import Parameter
 from voxelgait.physics.scene import Scene
+from voxelgait.physics.voxel.pneumatics import ORIFICE, RESPONSE
+from voxelgait.physics.voxel.scene import VoxelScene
 
 MOST_ROWS = 300
+# A cavity fills through an orifice, where a beam cube follows time constants and gains.
+_AIR = "pneumatics", "modules."
+_FOLDED_IN_SOLIDS = dict.fromkeys(RESPONSE, True) | dict.fromkeys(("delay", *ORIFICE), False)
 
 
 class ParameterForm(QWidget):
@@ -43,7 +48,7 @@ class ParameterForm(QWidget):
         """`nested=False` leaves out the Models within this one."""
         found = {each.path: each for each in _descendants(root, path, nested)}
         shape = [
-            (p.path, p.annotation, p.unit, type(p.value) if _is_group(p) else _is_off(p))
+            (p.path, p.annotation, p.unit, p.advanced, type(p.value) if _is_group(p) else _is_off(p))
             for p in found.values()
         ]
         if shape != self._shape:
@@ -155,6 +160,8 @@ def _descendants(root: Model, path: str, nested: bool) -> Iterator[Parameter]:
     node = paths.describe(root, path).value if path else root
     for key in list(paths.children(node))[:MOST_ROWS]:
         parameter = paths.describe(root, f"{path}.{key}" if path else key)
+        if isinstance(root, VoxelScene) and root.solid and key in _FOLDED_IN_SOLIDS and path.startswith(_AIR):
+            parameter = replace(parameter, advanced=_FOLDED_IN_SOLIDS[key])
         if isinstance(node, dict):
             parameter = replace(
                 parameter, annotation=annotations.entry_type(parameter.annotation), advanced=False

@@ -257,7 +257,7 @@ def crawl(window: MainWindow) -> None:
 
 shot("grip", "light")(_scene_alone("gripper", 2.3))
 shot("dock", "light")(_scene_alone("docking", 0.6))
-shot("learn", "light")(_scene_alone("task-stairs", 5, "command"))
+shot("learn", "light")(_scene_alone("task-rough", 5, "command"))
 
 
 @shot("sweep", "light")
@@ -343,7 +343,9 @@ class Pose(NamedTuple):
     seconds: float | None = None  # None suits its kind
     field: str = ""
     see_through: bool = False
-    turn: float = 0.0  # of the camera, in degrees
+    markers: bool = False  # of a voxel robot
+    whole: bool = False  # the scene, and not only the body
+    zoom: float = 1.0
 
 
 POSES = {
@@ -352,8 +354,11 @@ POSES = {
     "docking": Pose(1),
     "finger": Pose(0.8, see_through=True),
     "gripper": Pose(2.2),
-    "parting": Pose(7),
-    "race": Pose(turn=-22),
+    "parting": Pose(5),
+    "race": Pose(3, zoom=2.6),
+    "magnet-worm": Pose(markers=True),
+    "task-goal": Pose(whole=True),
+    "task-swim": Pose(1.1, "actuation"),
     "real-beam": Pose(0.12, "stress"),
     "reflex-worm": Pose(field="actuation"),
 }
@@ -373,15 +378,14 @@ def draw_thumbnails(only: list[str] | None) -> None:
         simulation.advance_to(pose.seconds or (TASK_MOMENT * scene.duration if has_task else usual))
         frame = replace(simulation.frame(pose.field), status="", labels=())
         # A far goal or a long terrain would make a speck of the body.
-        close_up = example.kind in ("graph", "voxel")
-        margin = 1.9 if has_task or (example.kind == "voxel" and not on_floor) else 1.12
+        close_up = example.kind in ("graph", "voxel") and not pose.whole
+        margin = 1.9 if (has_task and close_up) or (example.kind == "voxel" and not on_floor) else 1.12
         bounds = Frame(frame.shapes[:1]).bounds() if close_up else roomy_bounds(frame)
-        camera = replace(Camera().looking_from("iso").orbited(pose.turn, 0), up=frame.up).framing(
-            *bounds, size, margin
-        )
+        camera = replace(Camera().looking_from("iso"), up=frame.up).framing(*bounds, size, margin)
         for dark in (False, True):
             look = Look(dark=dark, scale=False, legend=False, see_through=pose.see_through)
-            pixels = render_image(frame, camera, replace(look, markers=example.kind != "voxel"), size)
+            look = replace(look, markers=pose.markers or example.kind != "voxel")
+            pixels = render_image(frame, camera.zoomed(pose.zoom), look, size)
             save_small(Image.fromarray(pixels), thumbnail_path(example.name, dark))
 
 

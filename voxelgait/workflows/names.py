@@ -60,7 +60,7 @@ def legend_names(signals: Sequence[str]) -> dict[str, str]:
     owners, quantities = ({name[part] for name in names} for part in (0, 1))
     if len(names) > 1 and len(quantities) == 1:
         return {signal: name.owner for signal, name in zip(signals, names, strict=True)}
-    is_short = len(names) > 1 and len(owners) == 1
+    is_short = len(names) > 1 and len(owners - {""}) < 2
     return {
         signal: name.quantity if is_short else str(name) for signal, name in zip(signals, names, strict=True)
     }

@@ -234,16 +234,17 @@ shot("cable-robot", "light")(
 )
 
 
-def _scene_alone(example: str, seconds: float, field: str = "", **look: bool) -> Setup:
+def _scene_alone(example: str, seconds: float, field: str = "", margin: float = 1.3) -> Setup:
     """The view without the panels."""
 
     def setup(window: MainWindow) -> QWidget:
         window.bench.open(load(example))
-        window.viewport.restyle(**look)
         run(window, seconds, field)
-        window.viewport.fit()
-        window.viewport.camera = window.viewport.camera.zoomed(1.25)
-        return window.viewport
+        view = window.viewport
+        view.camera = view.camera.framing(
+            *Frame(view.frame.shapes[:1]).bounds(), view.size().toTuple(), margin
+        )
+        return view
 
     return setup
 
@@ -257,7 +258,7 @@ def crawl(window: MainWindow) -> None:
 
 shot("grip", "light")(_scene_alone("gripper", 2.3))
 shot("dock", "light")(_scene_alone("docking", 0.6))
-shot("learn", "light")(_scene_alone("task-rough", 5, "command"))
+shot("learn", "light")(_scene_alone("task-rough", 5, "command", margin=2.6))
 
 
 @shot("sweep", "light")

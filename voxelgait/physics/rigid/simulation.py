@@ -1,5 +1,6 @@
 """Rigid robots in motion."""
 
+import copy
 import math
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -64,7 +65,7 @@ class RigidSimulation(Simulation[RigidScene]):
             for key, thruster in scene.thrusters.items()
         }
         # On a copy, so that looking cannot change the run.
-        mujoco.mj_copyData(self._spare, self._model, data)
+        self._spare = copy.copy(data)
         mujoco.mj_forward(self._model, self._spare)
         values = None
         if field == "contact":

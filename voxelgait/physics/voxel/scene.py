@@ -14,7 +14,7 @@ from voxelgait.physics.control.network import Network
 from voxelgait.physics.frame import Array
 from voxelgait.physics.model import Cell, Key, next_number, parameter
 from voxelgait.physics.scene import Bounds, Scatter, Scene, Signal
-from voxelgait.physics.voxel import varying
+from voxelgait.physics.voxel import signal_names, varying
 from voxelgait.physics.voxel.brain import Brain
 from voxelgait.physics.voxel.cavities import Cavity, Chamber, chambers_of
 from voxelgait.physics.voxel.hollows import Hollows, hollows_of
@@ -30,39 +30,12 @@ from voxelgait.physics.voxel.pneumatics import (
     pneumatic_cube,
 )
 from voxelgait.physics.voxel.solver import Development, Quirks, Solver
-from voxelgait.physics.voxel.surface import CORNERS
 from voxelgait.physics.voxel.task import Task
 from voxelgait.physics.voxel.voxels import Labels, Voxels
 from voxelgait.physics.voxel.world import Body, PointProbe, RangeSensor, Region, World
 
 Probe = Annotated[PointProbe | RangeSensor, Field(discriminator="type")]
-VOXEL_SIGNAL = re.compile(r"voxel\.(-?\d{1,5})_(-?\d{1,5})_(-?\d{1,5})\.(x|y|z|strain|stress|touch)")
-CORNER_SIGNAL = re.compile(r"corner\.(-?\d{1,5})_(-?\d{1,5})_(-?\d{1,5})\.([xyz])")
 _MOST_STATIC_STEPS, _STATIC_RAMP_STEPS = 500_000, 8  # the second for each voxel of the body's length
-_VOXEL_QUANTITIES = {"strain": ("", "Strain"), "stress": ("Pa", "Stress"), "touch": ("", "Touch (1 or 0)")}
-_SHIFTS = {axis: Signal("m", f"Displacement of the centre of mass along {axis}") for axis in "xyz"}
-_BODY_SIGNALS = {
-    "heading": Signal("rad", "How far the body has turned left, seen from above"),
-    "tilt": Signal("rad", "How far the body leans from upright"),
-    **{f"v{axis}": Signal("m/s", f"Velocity of the centre of mass along {axis}") for axis in "xyz"},
-}
-_PROBE_SIGNALS = {
-    **{axis: Signal("m", f"Displacement along {axis}") for axis in "xyz"},
-    "bend": Signal("rad", "How far its face has turned, up to 270°"),
-}
-_JOINT_SIGNALS = {
-    "joints": Signal("", "How many pairs of modules are joined"),
-    "pieces": Signal("", "How many pieces the robot's modules are in"),
-}
-_CONTACTS = {
-    **{axis: f"Force of the other bodies on it along {axis}" for axis in "xyz"},
-    "normal": "How hard the other bodies press on it, summed over all contacts",
-}
-_ENERGIES = {
-    "kinetic_energy": Signal("J", "Energy of motion"),
-    "elastic_energy": Signal("J", "Energy stored in the bonds"),
-    "potential_energy": Signal("J", "Work done against gravity"),
-}
 
 
 class VoxelScene(Scene):
@@ -108,8 +81,7 @@ class VoxelScene(Scene):
             for key in getattr(self.voxels, label).keys:
                 if key and key not in table:
                     raise ValueError(f"a voxel belongs to the {label} '{key}', which the scene lacks")
-        reserved = {"t", "x", "y", "z", "heading", "tilt", "air", "pull", *_ENERGIES, *self._joint_signals()}
-        if taken := self.probes.keys() & reserved.union(self.task.signals() if self.task else ()):
+        if taken := self.probes.keys() & signal_names.reserved(self):
             raise ValueError(f"a probe cannot be called '{taken.pop()}': that signal exists")
         return self
 
@@ -250,9 +222,6 @@ class VoxelScene(Scene):
         """Of two modules like the first, joined face to face by their magnets."""
         return self.magnet_sites().face_to_face(self.magnet_law(), self.voxel_size)
 
-    def _joint_signals(self) -> dict[str, Signal]:
-        return _JOINT_SIGNALS if self.magnets else {}
-
     def chambers(self) -> list[Chamber]:
         """What is in each of the hollows. Only solids hold air."""
         return (
@@ -315,63 +284,10 @@ class VoxelScene(Scene):
         return Cell(*low.tolist()), Cell(*(high - low).tolist())
 
     def signals(self) -> dict[str, Signal]:
-        signals = super().signals()
-        for key, probe in self.probes.items():
-            about = "Range to the nearest surface" if probe.type == "range" else "Outward move of a face"
-            signals[key] = Signal("m", probe.name or about)
-            if probe.type == "point":
-                for name, own in _PROBE_SIGNALS.items():
-                    signals[f"probe.{key}.{name}"] = Signal(own.unit, f"{probe.name or key}: {own.about}")
-        signals |= {name: _BODY_SIGNALS[name] for name in ("heading", "tilt")} | _ENERGIES
-        for key in filter(None, self.voxels.body.keys):
-            for name, own in (_SHIFTS | _BODY_SIGNALS).items():
-                signals[f"body.{key}.{name}"] = Signal(
-                    own.unit, f"{self.bodies[key].name or key}: {own.about}"
-                )
-            for name, about in _CONTACTS.items() if self.quirks.contact_distance is None else ():
-                signals[f"contact.{key}.{name}"] = Signal("N", f"{self.bodies[key].name or key}: {about}")
-        for key, channel in self.gait.channels.items():
-            signals[f"level.{key}"] = Signal("", f"What channel {key} is told to do")
-            if channel.shape == "valve":
-                signals[f"pressure.{key}"] = Signal("Pa", f"Pressure on channel {key}")
-                signals["air"] = Signal("m³", "Air drawn from the compressor, at atmospheric pressure")
-        for key, cavity, _ in filter(lambda chamber: chamber.key, self.chambers()):
-            signals[f"cavity.{key}.pressure"] = Signal("Pa", f"Pressure in {cavity.name or key}")
-            signals[f"cavity.{key}.volume"] = Signal("m³", f"Volume of {cavity.name or key}")
-        if len(self.modules) > 1:
-            signals["pull"] = Signal("N", "The largest pull across a joint between two modules")
-        for key, region in self.regions.items():
-            for axis, fixed in zip("xyz", region.fixed.flags(), strict=False):
-                signals[f"region.{key}.{axis}"] = Signal("m", f"Mean displacement of {key} along {axis}")
-                if fixed:
-                    signals[f"reaction.{key}.{axis}"] = Signal("N", f"Force that holds {key} along {axis}")
-        return (
-            signals
-            | self._joint_signals()
-            | self.network.signals()
-            | (self.task.signals() if self.task else {})
-        )
+        return super().signals() | signal_names.listed(self)
 
     def signal(self, name: str) -> Signal | None:
-        match name.split("."):
-            case ["x" | "y" | "z"]:
-                return _SHIFTS[name]
-            case ["vx" | "vy" | "vz"] if name not in self.probes:
-                return _BODY_SIGNALS[name]
-            case ["module", key, "x" | "y" | "z" as axis] if key and key in self.voxels.module.keys:
-                return Signal("m", f"Displacement of {self.modules[key].name or key} along {axis}")
-        if self.solid and (found := CORNER_SIGNAL.fullmatch(name)):
-            *cell, way = found.groups()
-            if (self.voxels.find(np.array(cell, int) - CORNERS) >= 0).any():
-                return Signal("m", f"Displacement along {way} of corner ({', '.join(cell)})")
-        found = VOXEL_SIGNAL.fullmatch(name)
-        if not found:
-            return super().signal(name)
-        *cell, quantity = found.groups()
-        if self.voxels.find([int(index) for index in cell])[0] < 0:
-            return None
-        unit, what = _VOXEL_QUANTITIES.get(quantity, ("m", f"Displacement along {quantity}"))
-        return Signal(unit, f"{what} of voxel ({', '.join(cell)})")
+        return signal_names.unlisted(self, name) or super().signal(name)
 
     def summary(self) -> str:
         return f"{len(self.voxels):,} voxel{'' if len(self.voxels) == 1 else 's'}"

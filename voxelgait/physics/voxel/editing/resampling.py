@@ -11,7 +11,8 @@ from voxelgait.physics.model import Cell
 from voxelgait.physics.voxel.editing.figures import MOST_CELLS
 from voxelgait.physics.voxel.editing.strokes import with_voxels
 from voxelgait.physics.voxel.hollows import hollows_of
-from voxelgait.physics.voxel.scene import CORNER_SIGNAL, VOXEL_SIGNAL, VoxelScene
+from voxelgait.physics.voxel.scene import VoxelScene
+from voxelgait.physics.voxel.signal_names import CORNER_SIGNAL, VOXEL_SIGNAL
 from voxelgait.physics.voxel.surface import CORNERS
 from voxelgait.physics.voxel.voxels import DIRECTIONS, LABELS, Voxels
 from voxelgait.physics.voxel.world import FACES

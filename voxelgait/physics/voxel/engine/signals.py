@@ -18,7 +18,7 @@ from voxelgait.physics.voxel.engine.step import Parts
 from voxelgait.physics.voxel.engine.survey import Survey
 from voxelgait.physics.voxel.engine.tables import Table
 from voxelgait.physics.voxel.engine.topology import Topology
-from voxelgait.physics.voxel.scene import CORNER_SIGNAL, VOXEL_SIGNAL
+from voxelgait.physics.voxel.signal_names import CORNER_SIGNAL, VOXEL_SIGNAL
 from voxelgait.physics.voxel.surface import CORNERS
 from voxelgait.physics.voxel.task import GOAL_SIGNALS, TALLIES
 from voxelgait.physics.voxel.voxels import DIRECTIONS

@@ -26,7 +26,7 @@ class Material(Model):
     sliding_friction: float = parameter(0.8, "", "The drag of a voxel that slides.", ge=0, le=1e6)
     expansion: float = parameter(0.0, "", "Strain for each unit of its channel's level; 0 is passive.")
     expansion_axes: Vector = parameter(
-        Vector(1, 1, 1), "", "Factors on the expansion along the voxel's own x, y and z.", advanced=True
+        Vector(1.0, 1.0, 1.0), "", "Factors on the expansion along the voxel's own x, y and z.", advanced=True
     )
     channel: Key | None = parameter(
         None, help="Drives the voxels that have no module or channel of their own.", refers_to="gait.channels"

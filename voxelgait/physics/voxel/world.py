@@ -96,7 +96,7 @@ class Region(Model):
         "box", help="Fitted into the box from low to high."
     )
     low: Vector = parameter(ZERO, "voxels", "One corner; cell 0 spans 0 to 1.")
-    high: Vector = parameter(Vector(1, 1, 1), "voxels", "The opposite corner.")
+    high: Vector = parameter(Vector(1.0, 1.0, 1.0), "voxels", "The opposite corner.")
     fixed: Freedoms = parameter(Freedoms(), help="What its voxels cannot do.")
     force: Vector = parameter(ZERO, "N", "In total, shared equally by its voxels.")
     torque: Vector = parameter(ZERO, "N·m", "In total, shared equally by its voxels.")

@@ -70,10 +70,10 @@ class Markers:
         """(n, 2) vertices of those edges of some faces at which one module meets another."""
         voxels, surface = self._scene.voxels, self._surface
         rows, sides, edges = surface.rows[faces], surface.sides[faces], []
-        for axis in range(3):
-            beside = voxels.neighbours[rows, 2 * axis + 1]
+        for way in range(6) if self._scene.magnetic else (1, 3, 5):  # on magnets, each cube has its own rim
+            beside = voxels.neighbours[rows, way]
             meets = (beside >= 0) & (voxels.module.codes[beside] != voxels.module.codes[rows])
-            on_edge = CORNERS[FACE_CORNERS[sides[meets]], axis] == 1
+            on_edge = CORNERS[FACE_CORNERS[sides[meets]], way // 2] == way % 2
             edges.append(surface.faces[faces[meets]][on_edge].reshape(-1, 2))
         return np.concatenate(edges)
 

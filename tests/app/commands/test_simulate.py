@@ -83,4 +83,4 @@ def test_a_dialect_that_does_not_apply_is_reported(cli):
 
 def test_a_run_of_very_many_steps_is_announced(cli):
     result = cli("simulate", "cube", "--duration", 1e6, "--set", "materials.silicone.expansion=1e6")
-    assert "1e+06 s takes" in result.err and "blew up" in result.err
+    assert "1e+06 s takes" in result.err and "crushed flat" in result.err

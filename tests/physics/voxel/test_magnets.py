@@ -98,6 +98,7 @@ def test_a_batch_gives_what_each_gives_alone_and_a_saved_state_goes_on():
     first, second = scenes[3].simulation(), scenes[3].simulation()
     first.advance_to(0.2)
     second.load_state(first.save_state())
+    assert first.read() == second.read()
     for simulation in (first, second):
         simulation.advance_to(0.5)
     assert np.array_equal(first.positions(), second.positions()) and first.events() == second.events() != []

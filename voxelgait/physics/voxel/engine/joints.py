@@ -125,8 +125,8 @@ def weigh_joints(team: Team, model: Model, joints: Joints, contacts: Contacts) -
     """Add up the contacts of each joint's modules, as they were in the last step."""
     count = len(joints.pieces)
     for world in range(model.worlds):
-        for number in joints.listed[world, : joints.fields[world].listed]:
-            put(joints.joints[world, number].push, (0.0, 0.0, 0.0))
+        for joint in joints.joints[world]:
+            put(joint.push, (0.0, 0.0, 0.0))
         for row in contacts.rows[world, : contacts.lists[world].rows]:
             if row.active and row.other >= 0:
                 own, other = joints.modules[model.groups[row.place]], joints.modules[model.groups[row.other]]

@@ -14,7 +14,7 @@ import numpy as np
 from voxelgait.physics.frame import Array
 from voxelgait.physics.records import fill
 from voxelgait.physics.voxel.engine.blueprint import Blueprint
-from voxelgait.physics.voxel.engine.contacts import MEMORY, MEMORY_KEPT, UP_TO_DATE
+from voxelgait.physics.voxel.engine.contacts import ROW, UP_TO_DATE
 from voxelgait.physics.voxel.engine.muscles import UNLIMITED
 from voxelgait.physics.voxel.engine.step import Parts
 from voxelgait.physics.voxel.engine.topology import Topology
@@ -61,7 +61,7 @@ def save(parts: Parts, topology: Topology, world: int, blueprint: Blueprint) -> 
     }
     return arrays | {
         "clock": parts.state.clocks[world : world + 1].copy(),
-        "contacts": _remembered(parts, world),
+        "contacts": _active_rows(parts, world),
         "named": np.array(json.dumps(named)),
     }
 
@@ -105,43 +105,42 @@ def _joint_history(parts: Parts, world: int) -> list[Any] | None:
     if not (joints := parts.joints):
         return None
     changes = int(joints.fields["changes"][world])
-    return [joints.joints["closed"][world].tolist(), joints.log[world, :changes].tolist(), changes]
+    closed, pulls = (joints.joints[name][world].tolist() for name in ("closed", "pull"))
+    return [closed, pulls, joints.log[world, :changes].tolist(), changes]
 
 
 def _load_joints(parts: Parts, world: int, history: list[Any] | None) -> None:
     if not (joints := parts.joints):
         return
     fill(joints.fields[world], due_at=-1, listed=0)
-    fill(joints.joints[world], pull=0, push=0)
+    fill(joints.joints[world], pull=0)
     if history and len(history[0]) == joints.joints.shape[1]:  # else the modules have changed
-        joints.joints["closed"][world], log, joints.fields["changes"][world] = history
+        joints.joints["closed"][world], pulls, log, joints.fields["changes"][world] = history
+        joints.joints["pull"][world] = np.reshape(pulls, (-1, 3))
         joints.log[world, : len(log)] = [tuple(change) for change in log]
 
 
-def _remembered(parts: Parts, world: int) -> Array:
+def _active_rows(parts: Parts, world: int) -> Array:
     if not (contacts := parts.contacts):
-        return np.zeros(0, MEMORY)
-    lists = contacts.lists[world]
-    if lists["progress"] == MEMORY_KEPT:
-        return np.array(contacts.memory[world, : lists["remembered"]])
-    rows = contacts.rows[world, : lists["rows"]]
-    return np.array(rows[rows["active"] > 0][list(MEMORY.names or ())].astype(MEMORY))
+        return np.zeros(0, ROW)
+    rows = contacts.rows[world, : contacts.lists["rows"][world]]
+    return np.asarray(rows[rows["active"] > 0])
 
 
-def _load_contacts(parts: Parts, world: int, remembered: Array, factor: float) -> None:
+def _load_contacts(parts: Parts, world: int, rows: Array, factor: float) -> None:
+    """The rows sleep. They serve the signals until the next step makes new ones, with their memory."""
+    touches = parts.state.nodes.touch[world :: parts.model.worlds]
     if not (contacts := parts.contacts):
-        parts.state.nodes.touch[world :: parts.model.worlds] = 0
+        touches[:] = 0
         return
-    fill(contacts.lists[world], due_at=-1, pairs=0, rows=0, tears=-1, remembered=len(remembered))
-    contacts.lists[world]["progress"] = MEMORY_KEPT if len(remembered) else UP_TO_DATE
+    fill(contacts.lists[world], due_at=-1, pairs=0, rows=len(rows), tears=-1, progress=UP_TO_DATE)
     fill(contacts.watches[world], alarm=-1)
-    make_room(contacts, len(remembered))
-    contacts.memory[world, : len(remembered)] = remembered
-    contacts.memory["force"][world] *= factor
-    if parts.state.nodes.touch[world :: parts.model.worlds].any() and not contacts.pairs.size:
-        contacts.pairs = np.zeros(
-            (len(contacts.pairs), 1, 2), np.int32
-        )  # brings in the stage that clears them
+    make_room(contacts)
+    contacts.rows[world, : len(rows)] = rows
+    contacts.rows["wake_at"][world] = math.inf
+    contacts.rows["force"][world] *= factor
+    if (touches.any() or len(rows)) and not contacts.pairs.size:  # brings in the stages that clear them
+        contacts.pairs = np.zeros((len(contacts.pairs), 1, 2), np.int32)
 
 
 def _load_lines(parts: Parts, world: int, blueprint: Blueprint, lines: list[list]) -> None:

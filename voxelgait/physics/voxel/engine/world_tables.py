@@ -203,11 +203,11 @@ def build_contacts(
     )
 
 
-def make_room(own: Contacts, rows: int = 0) -> None:
-    """For the lists that ran out of it, and for at least this many rows."""
+def make_room(own: Contacts) -> None:
+    """For the lists that ran out of it."""
     if (pairs := int(own.lists["pairs"].max())) > own.pairs.shape[1]:
         own.pairs = _widened(own.pairs, 2 * pairs)
-    if (rows := max(rows, int(own.lists["rows"].max()))) > own.rows.shape[1]:
+    if (rows := int(own.lists["rows"].max())) > own.rows.shape[1]:
         room = rows + rows // 2
         own.rows, own.memory = _widened(own.rows, room), _widened(own.memory, room)
         own.partners = _widened(own.partners, min(contacts.MOST_PARTNERS * room, len(own.sieve.numbers)))

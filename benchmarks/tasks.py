@@ -3,20 +3,19 @@
 python -m benchmarks.tasks [scores] [speed] [memory] [rough] [--evogym PYTHON]
 
 PYTHON is a Python 3.10 with evogym==2.0.0 and setuptools<80.
-`rough` takes a quarter of an hour, and does not run by default.
+`rough` takes ten minutes, and does not run by default.
 """
 
 import argparse
 import json
 import resource
 import subprocess
-import tempfile
-from pathlib import Path
 
 import numpy as np
 
 import voxelgait as vg
 from benchmarks.common import cpu_seconds
+from scripts.task_robots import RECIPES, reference_robot
 from voxelgait.gym import TaskEnv, TaskVectorEnv
 from voxelgait.physics.voxel.actuators import Actuators
 from voxelgait.physics.voxel.courses import CYCLES, STEPS_IN_CYCLE, TASKS
@@ -139,18 +138,12 @@ def memory(_):
 
 
 def rough(_):
-    """Both searches start from scratch on the reference robot's body, and have the same episodes."""
-    body = vg.load("task-rough").replace({"brain": None})
-    body = body.replace({f"gait.channels.{key}.phase": 0 for key in body.gait.channels})
-    budget = {"population": 16, "episodes": 2, "generations": 40, "leaders": 0, "workers": 1}
-    print("Mean reward on 32 unseen grounds\nseed   gait  brain")
+    """Both searches have the reference robot's body, starting wave and budget, and the same episodes."""
+    print("Mean reward on 16 unseen grounds\nseed   gait  brain")
     for seed in range(5):
-        with tempfile.TemporaryDirectory() as folder:
-            best = [
-                vg.evolve(body, Path(folder, str(brain)), brain=brain, seed=seed, **budget).best_scene
-                for brain in (False, True)
-            ]
-        rewards = (result.reward for result in vg.score(best, seeds=range(32), workers=1))
+        recipes = [RECIPES["rough"]._replace(seed=seed, brain=brain) for brain in (False, True)]
+        best = [reference_robot("rough", recipe) for recipe in recipes]
+        rewards = (result.reward for result in vg.score(best, seeds=range(16), workers=1))
         print(f"{seed:4}", *(f"{reward:6.1f}" for reward in rewards), flush=True)
 
 

@@ -65,6 +65,9 @@ def test_a_cluster_gives_the_same_even_if_a_worker_is_killed_at_work(grub, alone
     on_cluster = vg.evolve(out=tmp_path / "bodies", scheduler=address, **BODY)
     assert results(on_cluster.folder) == results(vg.evolve(out=tmp_path / "here", workers=1, **BODY).folder)
 
+    here, there = (vg.score([[[3, 4, 3]]], "throw", scheduler=own)[0] for own in (None, address))
+    assert there.reward == here.reward is not None
+
     killed = []
 
     def kill_a_busy_worker():

@@ -49,7 +49,7 @@ RECIPES = {
     "goal": Recipe("---- |--|", 3, 100, episodes=4, brain=True),
     "stairs": Recipe("-------- --------", 2, 15, amplitude=0.25),
     "rough": Recipe("------- -------", 3, 8, brain=True, amplitude=0.25, wavelength=6),
-    "gap": Recipe("-------- --------", 2, 10, episodes=4, amplitude=0.25, wavelength=8),
+    "gap": Recipe("------------ ------------", 2, 8, episodes=4, amplitude=0.25, wavelength=12),
     "bridge": Recipe("---------- ----------", 3, 6, amplitude=0.3, wavelength=6),
     "climb": Recipe("--- ||| ---", 2, 8, offsets=(0.05, 0.2), channel="z{z}"),
     "swim": Recipe("------ ------", 3, 30),

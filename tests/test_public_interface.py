@@ -21,6 +21,7 @@ from voxelgait.app import cli, voxelyze
 DOCS = Path(__file__).parents[1] / "docs"
 PROMISES = Path(__file__).parent / "fixtures" / "public-interface.txt"
 NEVER_CONSTRUCTED = ("Run", "Simulation", "VoxelgaitError")
+NAMESAKES = {"groups", "pieces"}  # the manual means a hydrostat's table and a signal, not these members
 REQUIRED = "!"  # the one mark that may go, but never come
 
 
@@ -47,7 +48,7 @@ def python_names():
     """A class's members are public if the manual names them. Pyrosim's all are."""
     manual = "".join(page.read_text(encoding="utf-8") for page in DOCS.glob("*.md"))
     code = " ".join(re.findall(r"```.*?```|`.*?`", manual, re.DOTALL))
-    described = set(re.findall(r"[`.]([a-z]\w*)", code))
+    described = set(re.findall(r"[`.]([a-z]\w*)", code)) - NAMESAKES
     for module in (voxelgait, pyrosim):
         yield module.__name__, module.__all__
         for name in module.__all__:

@@ -62,6 +62,8 @@ class Simulation(ABC, Generic[S]):
 
     batch_size: ClassVar[int] = 1  # sample_batch is quickest on multiples of this
 
+    _listed: tuple[Scene | None, Mapping[str, Signal]] = None, {}  # a scene, and its signals
+
     def __init__(self, scene: S, seed: int = 0, threads: int | None = None) -> None:
         require_runnable(scene)
         self.scene = scene
@@ -88,7 +90,10 @@ class Simulation(ABC, Generic[S]):
         """The present picture, optionally with the values of one of scene.fields()."""
 
     def signal(self, name: str) -> Signal | None:
-        return self.scene.signal(name)
+        scene, listed = self._listed
+        if scene is not self.scene:  # a live run asks for every name in every frame
+            self._listed = scene, listed = self.scene, self.scene.signals()
+        return listed.get(name) or self.scene.signal(name)
 
     def part(self, pick_id: int) -> Part | None:
         """What a pick id stands for now, which differs from the scene's answer once a body has grown."""

@@ -158,7 +158,7 @@ def test_only_changes_that_keep_old_calls_working_pass(later, passes):
 
 
 def test_the_manual_lists_exactly_the_exported_names():
-    section = (DOCS / "python-api.md").read_text(encoding="utf-8").split("| Names |")[1].split("\n\n")[0]
+    section = (DOCS / "python-api.md").read_text(encoding="utf-8").split("|Names|")[1].split("\n\n")[0]
     assert set(re.findall(r"`(\w+)`", section)) == set(voxelgait.__all__)
 
 

@@ -16,7 +16,6 @@ from voxelgait.physics.rigid.machine import build_model, motorised
 from voxelgait.physics.rigid.motors import Motors
 from voxelgait.physics.rigid.scene import RigidScene
 from voxelgait.physics.rigid.senses import Senses
-from voxelgait.physics.scene import Signal
 from voxelgait.physics.simulation import Input, Level, Pull, Simulation, steps_until
 
 WHOLE_STATE = mujoco.mjtState.mjSTATE_INTEGRATION
@@ -52,9 +51,6 @@ class RigidSimulation(Simulation[RigidScene]):
     def steps(self) -> int:
         return self._ticks // self._substeps
 
-    def signal(self, name: str) -> Signal | None:
-        return self._signals.get(name) or super().signal(name)
-
     def frame(self, field: str = "") -> Frame:
         data, scene = self._data, self.scene
         positions, rotations = data.xpos[self._bodies], data.xmat[self._bodies].reshape(-1, 3, 3)
@@ -82,17 +78,16 @@ class RigidSimulation(Simulation[RigidScene]):
             raise SceneError(f"MuJoCo cannot build this scene. {error}") from None
         self._data, self._spare = mujoco.MjData(model), mujoco.MjData(model)
         self._substeps, self._tick = scene.substeps(), float(model.opt.timestep)
-        self._bodies = np.array([model.body(f"body {key}").id for key in scene.bodies], int)
+        self._bodies: Array = np.array([model.body(f"body {key}").id for key in scene.bodies], int)
         self._rows = {key: row for row, key in enumerate(scene.bodies)}
         masses = {key: body.mass for key, body in scene.bodies.items()}
         self._lead = self._rows.get(scene.follow or max(masses, key=masses.__getitem__, default=""))
         self._pushes = [
             (steps_until(push.start, scene.network.interval), push) for push in scene.pushes.values()
         ]
-        self._picture = Picture(scene)
+        self._picture: Picture = Picture(scene)
         self._senses = Senses(scene, model, self._data)
         self._motors = Motors(scene, self._brain.outputs, model, self._data)
-        self._signals = scene.signals()
         self._readers: dict[str, Callable[[], float]] = {}
         self._warnings = self._data.warning.number
 

@@ -190,7 +190,9 @@ def _meet_voxels(model: Model, contacts: Contacts, world: int, first: int) -> No
         while meeting:
             start = (ahead + trailing_zeros(meeting)) * CLUSTER
             meeting &= meeting - 1
-            near = _reach_box(sieve, start, cluster)
+            if start >= voxels:  # a box that has blown up even reaches the spare lanes
+                break
+            near = _reach_box(sieve, start, cluster) & ((1 << min(voxels - start, CLUSTER)) - 1)
             while near:
                 other = start + trailing_zeros(near)
                 near &= near - 1

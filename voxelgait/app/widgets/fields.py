@@ -79,7 +79,7 @@ class TextField(QLineEdit):
 
     def set_value(self, value: Any) -> None:
         text = self._format(value)
-        if text != self._shown or not self.isModified():
+        if text != self._shown or not (self.isModified() or text == self.text()):
             self._shown = text
             self.setText(text)
             self.setCursorPosition(0)

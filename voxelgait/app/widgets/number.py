@@ -46,8 +46,8 @@ class NumberField(QLineEdit):
         return self._value
 
     def set_value(self, value: float | None) -> None:
-        """What the user is in the middle of typing stays, unless the value has changed."""
-        if value != self._value or not self.isModified():
+        """What the user is in the middle of selecting or typing stays, unless the value has changed."""
+        if value != self._value:
             self._value = value
             self._show()
 

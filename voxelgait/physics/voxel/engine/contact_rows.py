@@ -2,7 +2,6 @@
 
 from voxelgait.physics.jit import inlined, sealed
 from voxelgait.physics.records import Record
-from voxelgait.physics.spatial import put, vec
 from voxelgait.physics.voxel.engine.contacts import CLUSTER, MEMORY_KEPT, NEW_PAIRS, UP_TO_DATE, Contacts
 from voxelgait.physics.voxel.engine.data import Model, State, bonded_to, position_of
 from voxelgait.physics.voxel.engine.faces import Faces, corners_of, in_own_wall, over_face
@@ -11,6 +10,7 @@ from voxelgait.physics.voxel.engine.processor import HALT
 from voxelgait.physics.voxel.engine.program import Team, stage
 from voxelgait.physics.voxel.engine.scenery import Ground, Obstacles
 from voxelgait.physics.voxel.engine.tables import peek
+from voxelgait.physics.voxel.engine.vectors import read, write, zero
 
 TERRAIN = -1  # as a row's `other`. Obstacles count down from here, and a voxel is its place.
 _SLANT = 1.2  # allows for distances that are measured along a sheared face
@@ -130,8 +130,9 @@ def add_row(
     if movable and lists.rows < contacts.rows.shape[1]:
         row = contacts.rows[world, lists.rows]
         row.key, row.place, row.other, row.part, row.count = key, place, other, part, count
-        row.wake_at = -1.0
-        put(row.arm, (0.0, 0.0, 0.0))
+        contacts.wake_at[world, lists.rows] = -1.0
+        write(row.arm, zero())
+        _set_friction(model, row, world)
         forget(row)
         for index in range(count):
             row.partners[index] = nodes[index]
@@ -139,10 +140,20 @@ def add_row(
 
 
 @inlined
+def _set_friction(model: Model, row: Record, world: int) -> None:
+    """That of the slipperier voxel. Scenery may have its own: see narrow_phase.py."""
+    nodes, entry = model.nodes, row.place * model.worlds + world
+    other = row.other * model.worlds + world if row.other >= 0 else entry
+    row.static = min(peek(nodes.static_friction, entry), peek(nodes.static_friction, other))
+    row.sliding = min(peek(nodes.sliding_friction, entry), peek(nodes.sliding_friction, other))
+    row.stiffness = peek(nodes.springiness, entry) / peek(nodes.inverse_mass, entry)
+
+
+@inlined
 def forget(row: Record) -> None:
     row.active = 0
     row.slip = row.speed = 0.0
-    put(row.force, (0.0, 0.0, 0.0))
+    write(row.force, zero())
 
 
 @inlined
@@ -152,7 +163,7 @@ def _keep_memory(contacts: Contacts, world: int) -> None:
     for index in range(lists.rows):
         row, kept = contacts.rows[world, index], contacts.memory[world, lists.remembered]
         kept.key, kept.slip, kept.speed = row.key, row.slip, row.speed
-        put(kept.force, vec(row.force))
+        write(kept.force, read(row.force))
         lists.remembered += row.active
 
 
@@ -166,7 +177,7 @@ def _recall(contacts: Contacts, world: int) -> None:
         if found < lists.remembered and contacts.memory[world, found].key == row.key:
             kept = contacts.memory[world, found]
             row.active, row.slip, row.speed = 1, kept.slip, kept.speed
-            put(row.force, vec(kept.force))
+            write(row.force, read(kept.force))
 
 
 @inlined
@@ -180,13 +191,13 @@ def _find_partners(model: Model, contacts: Contacts, world: int) -> None:
             if not numbers[place]:
                 partner = partners[count]
                 partner.place, partner.entry = place, place * model.worlds + world
-                partner.step, partner.island, partner.lone = -1, count, True
-                for face in range(6):
-                    partner.lone &= model.neighbours[place, face] < 0
+                partner.step, partner.island, partner.turns = -1, count, False
                 count += 1
                 numbers[place] = count
             row.partners[own] = numbers[place] - 1
             partners[_island(partners, numbers[place] - 1)].island = _island(partners, row.partners[0])
+        for face in range(6 if row.other >= 0 and not model.solid else 0):
+            partners[row.partners[1]].turns |= model.neighbours[row.other, face] >= 0
     for index in range(contacts.lists[world].rows):
         contacts.rows[world, index].island = _island(partners, contacts.rows[world, index].partners[0])
     for index in range(count):

@@ -15,6 +15,7 @@ from voxelgait.physics.records import Record, record
 from voxelgait.physics.voxel.engine.lanes import REGISTER_BYTES
 from voxelgait.physics.voxel.engine.structs import Struct
 from voxelgait.physics.voxel.engine.tables import TRIO, Layout, Table
+from voxelgait.physics.voxel.engine.vectors import VECTOR
 
 CLUSTER = REGISTER_BYTES // 4  # surface voxels that are close together, and are tested in one register
 MOST_PARTNERS = 5
@@ -23,36 +24,36 @@ UP_TO_DATE, NEW_PAIRS, MEMORY_KEPT = range(3)
 # `reach` between their centres. `tears` counts those that the kin have been found for.
 LISTS = record("due_at margin reach", whole="pairs rows remembered progress tears")
 # Each partner takes its weight of the `force`, and a voxel that touches as a box takes it at an `arm`.
-# `wake_at` is the reading of the clock's sweep before which the row cannot touch. The masses are those that
-# an impulse meets along the normal and across it. `solved` is the solver's last visit.
+# The masses are those that an impulse meets along the normal and across it. `solved` is the solver's last
+# visit.
 _NUMBERS = record(
-    "gap static sliding stiffness slip speed normal_mass tangent_mass wake_at",
+    "gap static sliding stiffness slip speed normal_mass tangent_mass",
     whole="active key place other part count island solved",
-    force=3,
-    normal=3,
-    arm=3,
+    force=VECTOR,
+    normal=VECTOR,
+    arm=VECTOR,
     weights=MOST_PARTNERS,
 )
 ROW = np.dtype([*_NUMBERS.descr, ("partners", "u4", MOST_PARTNERS)], align=True)
-MEMORY = record("slip speed", whole="key", force=3)
+MEMORY = record("slip speed", whole="key", force=VECTOR)
 # A node that some row acts on. `give` and `turn` are its inverse mass and inertia, and 0 where it is held.
 # `free` is the velocity that it would have with no floor, which it reaches at the speed `closing`.
-# `disturbed` is the solver's last visit to a row that changed it by much. A `lone` voxel has no bonds, and
-# contacts do not turn it: as on the floor, nothing rolls on the strength of one voxel.
+# `disturbed` is the solver's last visit to a row that changed it by much. Contacts only turn a voxel that
+# touches as a box, and only if it has bonds: as on the floor, nothing rolls on the strength of one voxel.
 PARTNER = record(
     "closing stiffness",
-    whole="place entry step island disturbed lone",
-    velocity=3,
-    free=3,
-    spin=3,
-    lift=3,
-    give=3,
-    turn=3,
+    whole="place entry step island disturbed turns",
+    velocity=VECTOR,
+    free=VECTOR,
+    spin=VECTOR,
+    lift=VECTOR,
+    give=VECTOR,
+    turn=VECTOR,
     friction=3,
 )
-# Of one thread's share of a world's rows. It lists `count` of them as awake, from `first` on. The others
-# sleep until the clock's sweep reaches `alarm`.
-WATCH = record("alarm", whole="first count")
+# Of one thread's share of a world's rows. It lists some as `awake` and some of those as `due`, each from
+# `first` on. The others sleep until the clock's sweep reaches `alarm`.
+WATCH = record("alarm", whole="first awake due")
 ANCHORS = Layout(shift=3, size=TRIO)  # as they were when the pairs were found
 BALLS = Layout(centre=3, radius=1)
 BOXES = Layout(low=3, high=3)
@@ -76,6 +77,7 @@ class Sieve(Struct):
 
 class Contacts(Struct):
     as_balls: int  # voxels repel each other as in Voxelyze, and have no rows
+    most_partners: int  # of a row
     sieve: Sieve
     lists: Array  # (worlds,) LISTS
     pairs: Array  # (worlds, room, 2) numbers. Obstacles are numbered after the surface, and terrain last.
@@ -83,7 +85,9 @@ class Contacts(Struct):
     memory: Array  # (worlds, room) MEMORY: of the last rows, while new ones are made
     partners: Array  # (worlds, room) PARTNER
     watches: Array  # (worlds, threads) WATCH
+    wake_at: Array  # (worlds, room) the reading of the clock's sweep before which each row cannot touch
     awake: Array  # (worlds, room) the numbers of the rows that touch or soon may
+    due: Array  # (worlds, room) and of those that this step measures
     active: Array  # (threads, room) scratch
 
 

@@ -38,6 +38,7 @@ def build_joints(blueprints: Sequence[Blueprint], topology: Topology) -> Joints:
         pieces=np.zeros(len(sites.modules), np.int32),
     )
     fill(own.magnets, edge=sites.edges.ravel(), first=counts.cumsum() - counts, last=counts.cumsum())
+    own.magnets["rest"][..., :3] = np.nan_to_num(sites.centres.reshape(-1, 3))
     fill(own.joints, one=one, other=other)
     for world, blueprint in enumerate(blueprints):
         law, edge = blueprint.scene.magnet_law(), blueprint.edge

@@ -11,26 +11,30 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from voxelgait.physics.frame import Array
 from voxelgait.physics.jit import inlined, sealed
 from voxelgait.physics.records import Record, record
-from voxelgait.physics.spatial import Vec, add, along, dot, norm, put, scale, sub, vec
+from voxelgait.physics.spatial import add, along, dot, norm, put, vec
+from voxelgait.physics.voxel.engine import vectors
 from voxelgait.physics.voxel.engine.contacts import Contacts
-from voxelgait.physics.voxel.engine.data import Model, State, position_of
+from voxelgait.physics.voxel.engine.data import Model, State
 from voxelgait.physics.voxel.engine.lanes import index_of
 from voxelgait.physics.voxel.engine.program import Team, stage
 from voxelgait.physics.voxel.engine.sensors import Sensors
 from voxelgait.physics.voxel.engine.structs import Struct
 from voxelgait.physics.voxel.engine.tables import nudge
+from voxelgait.physics.voxel.engine.vectors import VECTOR, components, read, vector_at, write, zero
 from voxelgait.physics.voxel.magnets import FADES_FROM
 
 CLOSED, PIECES, TENSION = range(3)
 # For each world. A joint closes and parts at these least gaps. `due_at` is the odometer's reading when the
 # list must be made again, and `changes` counts on past the log's room.
 FIELD = record("strength length reach closes_at parts_at due_at", whole="listed changes")
-MAGNET = record("edge", whole="first last", centre=3)  # `first` and `last` bound its nodes
+MAGNET = record(
+    "edge", whole="first last", rest=VECTOR, centre=VECTOR, force=VECTOR
+)  # `first` and `last` bound its nodes
 # `near` has a bit for each pair of magnets: 8 times the first module's, plus the other's. The forces are
 # on the first module.
 JOINT = record("", whole="one other near closed", pull=3, push=3)
 CHANGE = record("time", whole="joint closed")
-_MARGIN = 0.5  # voxels
+_MARGIN = 0.2  # voxels
 
 
 class Joints(Struct):
@@ -53,53 +57,58 @@ def load_magnets(team: Team, model: Model, state: State, joints: Joints) -> None
         if not clock.running:
             continue
         for magnet in magnets:
-            centre = 0.0, 0.0, 0.0
+            centre = read(magnet.rest)
             for member in range(magnet.first, magnet.last):
-                node = position_of(model, state, index_of(joints.nodes[member]), world)
-                centre = along(centre, node, joints.shares[member])
-            put(magnet.centre, centre)
+                entry = index_of(joints.nodes[index_of(member)]) * model.worlds + world
+                centre += vector_at(state.nodes.shift, entry) * joints.shares[index_of(member)]
+            write(magnet.centre, centre)
+            write(magnet.force, zero())
         if clock.odometer >= field.due_at:
             _list_joints(joints, world)
             field.due_at = clock.odometer + _MARGIN
         for number in joints.listed[world, : field.listed]:
             joint = joints.joints[world, number]
-            gap = _attract(model, state, joints, world, joint)
+            gap = _attract(field, magnets, joint)
             if gap > field.parts_at if joint.closed else gap < field.closes_at:
                 joint.closed = not joint.closed
                 if field.changes < joints.log.shape[1]:
                     change = joints.log[world, field.changes]
                     change.time, change.joint, change.closed = clock.time, number, joint.closed
                 field.changes += 1
+        for magnet in magnets:
+            for member in range(magnet.first, magnet.last):
+                entry = index_of(joints.nodes[index_of(member)]) * model.worlds + world
+                force = read(magnet.force) * joints.shares[index_of(member)]
+                nudge(state.loads.force, entry, components(force))
 
 
 @inlined
-def _attract(model: Model, state: State, joints: Joints, world: int, joint: Record) -> float:
+def _attract(field: Record, magnets: Array, joint: Record) -> float:
     """Returns the least gap."""
-    field, magnets, near = joints.fields[world], joints.magnets[world], joint.near
-    least, total = math.inf, (0.0, 0.0, 0.0)
+    least, total, near = math.inf, zero(), joint.near
+    per_fade = 1 / ((1 - FADES_FROM) * field.reach)
     while near:
         pair = trailing_zeros(near)
         near &= near - 1
-        one, other = magnets[8 * joint.one + (pair >> 3)], magnets[8 * joint.other + (pair & 7)]
-        apart, touching = sub(vec(other.centre), vec(one.centre)), 0.5 * (one.edge + other.edge)
-        if dot(apart, apart) < (touching + field.reach) ** 2:
-            distance = norm(apart)
-            gap = max(distance - touching, 0.0)
-            fading = min((field.reach - gap) / ((1 - FADES_FROM) * field.reach), 1.0)
-            left = field.length / (field.length + gap)
-            force = scale(apart, field.strength * fading * (left * left) ** 2 / max(distance, touching))
-            _load(model, state, joints, world, one, force)
-            _load(model, state, joints, world, other, scale(force, -1.0))
-            least, total = min(least, gap), add(total, force)
-    put(joint.pull, total)
+        one, other = _magnets_of(magnets, joint, pair)
+        apart, touching = read(other.centre) - read(one.centre), 0.5 * (one.edge + other.edge)
+        if vectors.dot(apart, apart) < (touching + field.reach) ** 2:
+            distance = max(vectors.norm(apart), touching)
+            gap = distance - touching
+            fading = min((field.reach - gap) * per_fade, 1.0)
+            force = apart * (
+                field.strength * fading * field.length**4 / ((field.length + gap) ** 4 * distance)
+            )
+            write(one.force, read(one.force) + force)
+            write(other.force, read(other.force) - force)
+            least, total = min(least, gap), total + force
+    put(joint.pull, components(total))
     return least
 
 
 @inlined
-def _load(model: Model, state: State, joints: Joints, world: int, magnet: Record, force: Vec) -> None:
-    for member in range(magnet.first, magnet.last):
-        entry = index_of(joints.nodes[member]) * model.worlds + world
-        nudge(state.loads.force, entry, scale(force, joints.shares[member]))
+def _magnets_of(magnets: Array, joint: Record, pair: int) -> tuple[Record, Record]:
+    return magnets[index_of(8 * joint.one + (pair >> 3))], magnets[index_of(8 * joint.other + (pair & 7))]
 
 
 @sealed
@@ -110,10 +119,10 @@ def _list_joints(joints: Joints, world: int) -> None:
         joint = joints.joints[world, number]
         joint.near = 0
         for pair in range(64):
-            one, other = magnets[8 * joint.one + (pair >> 3)], magnets[8 * joint.other + (pair & 7)]
-            apart = sub(vec(other.centre), vec(one.centre))
+            one, other = _magnets_of(magnets, joint, pair)
+            apart = read(other.centre) - read(one.centre)
             within = 0.5 * (one.edge + other.edge) + field.reach + _MARGIN
-            if one.edge and other.edge and dot(apart, apart) < within * within:
+            if one.edge and other.edge and vectors.dot(apart, apart) < within * within:
                 joint.near |= 1 << pair
         if joint.near or joint.closed:
             joints.listed[world, field.listed] = number

@@ -39,12 +39,12 @@ def lane_count(dtype: DTypeLike) -> int:
 
 
 class Lanes(types.Type):
-    """`depth` is the number of registers: 1, or 3 in a trio."""
+    """`depth` is the number of registers: 1, or 3 in a trio. Each is full unless a `width` is given."""
 
-    def __init__(self, dtype: Any, depth: int = 1) -> None:
+    def __init__(self, dtype: Any, depth: int = 1, width: int = 0) -> None:
         self.dtype, self.depth = dtype, depth
-        self.width = 8 * REGISTER_BYTES // dtype.bitwidth
-        super().__init__(f"lanes({dtype}, {depth})")
+        self.width = width or 8 * REGISTER_BYTES // dtype.bitwidth
+        super().__init__(f"lanes({dtype}, {depth}, {self.width})")
 
 
 class Mask(types.Type):
@@ -85,7 +85,7 @@ def _widest(*kinds: Any) -> Any:
         return None
     depth = max(kind.depth for kind in vectors)
     lanes = next((kind for kind in vectors if isinstance(kind, Lanes)), None)
-    return Lanes(lanes.dtype, depth) if lanes else Mask(vectors[0].width, depth)
+    return Lanes(lanes.dtype, depth, lanes.width) if lanes else Mask(vectors[0].width, depth)
 
 
 def _lowering(emit: Callable[..., Any]) -> Callable[..., Any]:

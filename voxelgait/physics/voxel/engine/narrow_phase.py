@@ -10,7 +10,8 @@ import math
 
 from voxelgait.physics.jit import inlined
 from voxelgait.physics.records import Record
-from voxelgait.physics.spatial import Vec, add, dot, norm, put, scale, sub, to_local, to_world, vec
+from voxelgait.physics.spatial import Vec, add, dot, norm, scale, sub, vec
+from voxelgait.physics.voxel.engine import vectors
 from voxelgait.physics.voxel.engine.contact_rows import TERRAIN, forget
 from voxelgait.physics.voxel.engine.contacts import Contacts, lookahead
 from voxelgait.physics.voxel.engine.data import Model, State, axes_at, bonded_to, half_edge, position_of
@@ -28,16 +29,19 @@ from voxelgait.physics.voxel.engine.scenery import (
     under_bond,
 )
 from voxelgait.physics.voxel.engine.tables import mask_of, nudge, peek, poke, store_where, width
+from voxelgait.physics.voxel.engine.vectors import components, rotated, vector, vector_at, write
 
 _OVERLAP = 0.05  # voxels by which a box reaches into its neighbour's stretch, so that a bend opens no crack
+_CENTRAL = 0.3  # of the way to a face. So far a box's stretch reaches, however its bonds are squeezed.
 _WOKEN_EARLY = 0.2  # voxels. Rows that are nearly due wake with those that are, so that few steps wake any.
 _GROUND_SEEN = 0.1  # voxels beyond what can be reached
 
 
 @stage
 def forget_touches(team: Team, state: State) -> None:
+    running = mask_of(state.nodes, state.running[0])
     for entry in range(team.first, team.last, width(state.nodes)):
-        store_where(mask_of(state.nodes, state.running[0]), state.nodes.touch, entry, 0.0)
+        store_where(running, state.nodes.touch, entry, 0.0)
 
 
 @stage
@@ -51,17 +55,18 @@ def measure_rows(
     faces: Faces | None,
 ) -> None:
     for world in range(model.worlds):
-        clock, watch, awake = state.clocks[world], contacts.watches[world, team.thread], contacts.awake[world]
+        clock, watch = state.clocks[world], contacts.watches[world, team.thread]
         if not clock.running:
             continue
         ahead = lookahead(clock)
         if clock.sweep + ahead >= watch.alarm:
             _wake(team, contacts, world, clock.sweep + ahead + _WOKEN_EARLY)
-        for index in awake[watch.first : watch.first + watch.count]:
+        _list_due(contacts, world, watch, clock.sweep + ahead)
+        for index in contacts.due[world, watch.first : watch.first + watch.due]:
             row = contacts.rows[world, index]
-            if clock.sweep + ahead < row.wake_at or (row.other == TERRAIN and row.part):
+            if ground is not None and row.other == TERRAIN and row.part:
                 continue  # the first of the ground's two rows measures both
-            centre = position_of(model, state, row.place, world)
+            centre = position_of(model, state, index_of(row.place), world)
             clear = 0.0  # how far it must move before it can touch
             if faces is not None and row.other >= 0:
                 clear = _against_face(model, state, faces, row, world, centre, ahead)
@@ -86,7 +91,7 @@ def measure_rows(
                     _against_scenery(model, state, other_row, world, second, second_normal, friction, ahead),
                     ahead + _GROUND_SEEN,
                 )
-            row.wake_at = clock.sweep + clear
+            contacts.wake_at[world, index] = clock.sweep + clear
             if clear > ahead + _WOKEN_EARLY:  # it can go back to sleep
                 watch.alarm = -1.0
 
@@ -95,14 +100,23 @@ def measure_rows(
 def _wake(team: Team, contacts: Contacts, world: int, due: float) -> None:
     """List this thread's rows that may touch before the sweep reads `due`, and let the others sleep."""
     watch, count = contacts.watches[world, team.thread], contacts.lists[world].rows
-    watch.alarm, watch.first, watch.count = math.inf, count * team.thread // team.threads, 0
-    for index in range(watch.first, count * (team.thread + 1) // team.threads):
-        row = contacts.rows[world, index]
-        if row.wake_at <= due:
-            contacts.awake[world, watch.first + watch.count] = index
-            watch.count += 1
-        else:
-            watch.alarm = min(watch.alarm, row.wake_at)
+    alarm, first, found = math.inf, count * team.thread // team.threads, 0
+    for index in range(first, count * (team.thread + 1) // team.threads):
+        wake_at = contacts.wake_at[world, index_of(index)]
+        contacts.awake[world, index_of(first + found)] = index
+        found += wake_at <= due
+        alarm = min(alarm, math.inf if wake_at <= due else wake_at)
+    watch.alarm, watch.first, watch.awake = alarm, first, found
+
+
+@inlined
+def _list_due(contacts: Contacts, world: int, watch: Record, now: float) -> None:
+    """Like _wake(), it writes every number down and keeps some, as a branch would often be guessed wrong."""
+    end = watch.first
+    for index in contacts.awake[world, end : end + watch.awake]:
+        contacts.due[world, index_of(end)] = index
+        end += contacts.wake_at[world, index] <= now
+    watch.due = end - watch.first
 
 
 @inlined
@@ -119,15 +133,9 @@ def _largest_radius(model: Model, state: State, place: int, world: int) -> float
 
 
 @inlined
-def activate(model: Model, row: Record, world: int, gap: float, normal: Vec) -> None:
-    """With the friction of its first node."""
-    entry = row.place * model.worlds + world
-    row.active, row.gap = 1, gap
-    put(row.normal, normal)
-    row.weights[0] = 1.0
-    row.static = peek(model.nodes.static_friction, entry)
-    row.sliding = peek(model.nodes.sliding_friction, entry)
-    row.stiffness = peek(model.nodes.springiness, entry) / peek(model.nodes.inverse_mass, entry)
+def _activate(row: Record, gap: float, normal: Vec) -> None:
+    row.active, row.gap, row.weights[0] = 1, gap, 1.0
+    write(row.normal, vector(normal))
 
 
 @inlined
@@ -145,7 +153,7 @@ def _against_scenery(
     if gap >= ahead:
         forget(row)
         return distance - _largest_radius(model, state, row.place, world)
-    activate(model, row, world, gap, normal)
+    _activate(row, gap, normal)
     if not math.isnan(friction):
         row.static = row.sliding = friction
     return 0.0
@@ -179,41 +187,50 @@ def _bond_against(
 def _against_box(
     model: Model, state: State, row: Record, world: int, centre: Vec, reach: float, ahead: float
 ) -> float:
-    entry = row.other * model.worlds + world
-    middle, size = position_of(model, state, row.other, world), peek(state.nodes.size, entry)
-    offset = sub(centre, middle)
+    box = index_of(row.other)
+    entry = box * model.worlds + world
+    middle, half = (
+        vector(position_of(model, state, box, world)),
+        0.5 * vector_at(state.nodes.size, entry),
+    )
+    offset = vector(centre) - middle
     largest = _largest_radius(model, state, row.place, world)
-    clear = norm(offset) - reach * (largest + 0.5 * max(size)) - ahead  # beyond what the broad phase promises
-    axes = axes_at(model, state, row.other, world)
-    local = to_local(axes, offset)
+    # How far it is beyond what the broad phase promises, or beyond the box's stretch.
+    clear = vectors.norm(offset) - reach * (largest + max(components(half))) - ahead
+    x, y, z, cosine = peek(state.nodes.turn, entry)
+    about = vector((x, y, z))
+    local = rotated(-about, cosine, offset)
     x = y = z = 0.0  # from the box to the ball's centre
     depth, shallowest = -NOTHING_NEAR, 0
     for axis in range(3):
-        side = math.copysign(1.0, local[axis])
-        neighbour = bonded_to(model, state, row.other, 2 * axis + (side > 0), world)
-        out = abs(local[axis]) - 0.5 * size[axis]
-        if neighbour >= 0:
-            halfway = 0.5 * side * dot(sub(position_of(model, state, neighbour, world), middle), axes[axis])
-            clear = max(clear, min(abs(local[axis]) - halfway - _OVERLAP, abs(local[axis])))
+        side, way = math.copysign(1.0, local[axis]), abs(local[axis])
+        neighbour = bonded_to(model, state, box, 2 * axis + (side > 0), world)
+        if neighbour < 0:
+            out = way - half[axis]
+            if out > depth:
+                depth, shallowest = out, axis
+            x, y, z = y, z, side * max(out, 0.0)
             continue
-        if out > depth:
-            depth, shallowest = out, axis
-        way = side * max(out, 0.0)
-        x, y, z = x + way * (axis == 0), y + way * (axis == 1), z + way * (axis == 2)
+        x, y, z = y, z, 0.0
+        if way > _CENTRAL * half[axis]:
+            bond = rotated(-about, cosine, vector(position_of(model, state, neighbour, world)) - middle)
+            clear = max(clear, min(way - 0.5 * side * bond[axis] - _OVERLAP, way))
     if clear > 0 or depth == -NOTHING_NEAR:
         forget(row)
-        return clear
-    distance = norm((x, y, z)) if depth > 0 else depth
-    normal = scale(axes[shallowest], math.copysign(1.0, local[shallowest]))
-    normal = to_world(axes, scale((x, y, z), 1 / distance)) if depth > 0 else normal
+        return float(clear)
+    distance, side = depth, math.copysign(1.0, local[shallowest])
+    outward = side * vector((shallowest == 0, shallowest == 1, shallowest == 2))
+    if (x != 0) + (y != 0) + (z != 0) > 1:  # it is off an edge or a corner
+        distance = norm((x, y, z))
+        outward = vector((x, y, z)) / distance
+    normal = components(rotated(about, cosine, outward))
     radius = _radius(model, state, row.place, world, normal)
     if distance - radius >= ahead:
         forget(row)
         return distance - largest
-    activate(model, row, world, distance - radius, normal)
+    _activate(row, distance - radius, normal)
     row.weights[1] = -1.0
-    put(row.arm, offset)
-    _take_lower_friction(model, row, world)
+    write(row.arm, offset)
     return 0.0
 
 
@@ -230,18 +247,10 @@ def _against_face(
     ):
         forget(row)
         return max(height, outside)
-    activate(model, row, world, height, normal)
+    _activate(row, height, normal)
     row.weights[1], row.weights[2] = (s - 1) * (1 - t), -s * (1 - t)
     row.weights[3], row.weights[4] = (s - 1) * t, -s * t
-    _take_lower_friction(model, row, world)
     return 0.0
-
-
-@inlined
-def _take_lower_friction(model: Model, row: Record, world: int) -> None:
-    entry = row.other * model.worlds + world
-    row.static = min(row.static, peek(model.nodes.static_friction, entry))
-    row.sliding = min(row.sliding, peek(model.nodes.sliding_friction, entry))
 
 
 @stage

@@ -137,7 +137,7 @@ def _load_contacts(parts: Parts, world: int, rows: Array, factor: float) -> None
     fill(contacts.watches[world], alarm=-1)
     make_room(contacts)
     contacts.rows[world, : len(rows)] = rows
-    contacts.rows["wake_at"][world] = math.inf
+    contacts.wake_at[world] = math.inf
     contacts.rows["force"][world] *= factor
     if (touches.any() or len(rows)) and not contacts.pairs.size:  # brings in the stages that clear them
         contacts.pairs = np.zeros((len(contacts.pairs), 1, 2), np.int32)

@@ -17,6 +17,7 @@ from voxelgait.physics.voxel.engine.fluid import Fluid, Skin
 from voxelgait.physics.voxel.engine.quirks import Rim
 from voxelgait.physics.voxel.engine.regions import Regions
 from voxelgait.physics.voxel.engine.scenery import OBSTACLE, SHAPES, THIN, Ground, Obstacles
+from voxelgait.physics.voxel.engine.structs import Constant
 from voxelgait.physics.voxel.engine.tables import Table
 from voxelgait.physics.voxel.engine.topology import Topology
 from voxelgait.physics.voxel.surface import CORNERS
@@ -191,6 +192,7 @@ def build_contacts(
     fill(lists[: len(reaches)], reach=reaches, tears=-1, due_at=-1)
     return Contacts(
         as_balls=features.contact_distance,
+        most_partners=Constant(contacts.MOST_PARTNERS if features.solid else 2),
         sieve=sieve,
         lists=lists,
         pairs=np.zeros((worlds, 0, 2), np.int32),
@@ -198,7 +200,9 @@ def build_contacts(
         memory=np.zeros((worlds, 0), contacts.MEMORY),
         partners=np.zeros((worlds, 0), contacts.PARTNER),
         watches=np.zeros((worlds, threads), contacts.WATCH),
+        wake_at=np.zeros((worlds, 0)),
         awake=np.zeros((worlds, 0), np.uint32),
+        due=np.zeros((worlds, 0), np.uint32),
         active=np.zeros((threads, 0), np.uint32),
     )
 
@@ -209,9 +213,9 @@ def make_room(own: Contacts) -> None:
         own.pairs = _widened(own.pairs, 2 * pairs)
     if (rows := int(own.lists["rows"].max())) > own.rows.shape[1]:
         room = rows + rows // 2
-        own.rows, own.memory = _widened(own.rows, room), _widened(own.memory, room)
-        own.partners = _widened(own.partners, min(contacts.MOST_PARTNERS * room, len(own.sieve.numbers)))
-        own.awake, own.active = _widened(own.awake, room), _widened(own.active, room)
+        for name in ("rows", "memory", "wake_at", "awake", "due", "active"):
+            setattr(own, name, _widened(getattr(own, name), room))
+        own.partners = _widened(own.partners, min(own.most_partners * room, len(own.sieve.numbers)))
 
 
 def _widened(lists: Array, room: int) -> Array:

@@ -8,10 +8,11 @@ import math
 
 from voxelgait.physics.frame import Array
 from voxelgait.physics.jit import inlined, sealed
-from voxelgait.physics.spatial import Vec, add, along, cross, dot, norm, scale, sub
-from voxelgait.physics.voxel.engine.data import Model, State, position_of
+from voxelgait.physics.spatial import Vec
+from voxelgait.physics.voxel.engine.data import Model, State, point_of
 from voxelgait.physics.voxel.engine.lanes import wide
 from voxelgait.physics.voxel.engine.structs import Struct
+from voxelgait.physics.voxel.engine.vectors import components, cross, dot, norm, vector, zero
 
 Four = tuple[int, int, int, int]
 # A face answers for a stretch that is shifted a little against it. A node that meets another exactly, as
@@ -46,15 +47,14 @@ def corners_of(model: Model, owner: int, axis: int) -> Four:
 @sealed
 def ball_around(model: Model, state: State, faces: Faces, place: int, world: int) -> tuple[Vec, float]:
     """The centre and radius of one that holds a node and its faces, and what counts as touching them."""
-    low = high = position_of(model, state, place, world)
+    low = high = point_of(model, state, place, world)
     for axis in range(3):
         if faces.sides[place, axis]:
             for corner in corners_of(model, place, axis):
-                x, y, z = position_of(model, state, corner, world)
-                low = min(low[0], x), min(low[1], y), min(low[2], z)
-                high = max(high[0], x), max(high[1], y), max(high[2], z)
-    across = (_BEYOND - 0.5) * norm(sub(high, low))
-    return scale(add(low, high), 0.5), across if across == 0 else math.hypot(across, _DEEPEST)
+                point = point_of(model, state, corner, world)
+                low, high = min(low, point), max(high, point)
+    across = (_BEYOND - 0.5) * norm(high - low)
+    return components(0.5 * (low + high)), across and math.sqrt(across * across + _DEEPEST**2)
 
 
 @inlined
@@ -74,28 +74,29 @@ def over_face(
 ) -> tuple[float, float, float, Vec, float, bool]:
     """A point's s, t and height, the normal, its way to the face's stretch, and whether it is at a rim."""
     corners = corners_of(model, owner, axis)
-    start = position_of(model, state, corners[0], world)
-    a = sub(position_of(model, state, corners[1], world), start)
-    b = sub(position_of(model, state, corners[2], world), start)
-    warp = sub(sub(sub(position_of(model, state, corners[3], world), start), a), b)
-    offset = sub(point, start)
+    start = point_of(model, state, corners[0], world)
+    a = point_of(model, state, corners[1], world) - start
+    b = point_of(model, state, corners[2], world) - start
+    warp = point_of(model, state, corners[3], world) - start - a - b
+    offset = vector(point) - start
     s = t = near_s = near_t = 0.5
     for _ in range(2):  # Gauss-Newton
         near_s, near_t = min(max(s, 0.0), 1.0), min(max(t, 0.0), 1.0)
-        by_s, by_t = along(a, warp, near_t), along(b, warp, near_s)
-        left, normal = along(along(offset, by_s, -near_s), b, -near_t), cross(by_s, by_t)
-        per_area = 1 / (dot(normal, normal) + 1e-12)
-        s = near_s + dot(cross(left, by_t), normal) * per_area
-        t = near_t + dot(cross(by_s, left), normal) * per_area
-    side, area = faces.sides[owner, axis], per_area**-0.5
-    normal = scale(normal, side / area)
+        by_s, by_t = a + warp * near_t, b + warp * near_s
+        left, normal = offset - by_s * near_s - b * near_t, cross(by_s, by_t)
+        per_squared_area = 1 / (dot(normal, normal) + 1e-12)
+        s = near_s + dot(cross(left, by_t), normal) * per_squared_area
+        t = near_t + dot(cross(by_s, left), normal) * per_squared_area
+    area = math.sqrt(dot(normal, normal) + 1e-12)
+    normal *= faces.sides[owner, axis] * area * per_squared_area
     height = dot(left, normal)
     out_s, in_s = _across(model, faces, owner, axis, (axis + 1) % 3, s, area / norm(by_t))
     out_t, in_t = _across(model, faces, owner, axis, (axis + 2) % 3, t, area / norm(by_s))
     # Rubber keeps its volume, so a stretched face has a thin wall. Near a rim, the face beyond it is nearer.
     inside = min(in_s, in_t)
     deepest = min(_DEEPEST / max(area, 1.0), 0.5 * (inside + _RIM))
-    return s, t, height, normal, max(max(out_s, out_t), 0.7 * (-height - deepest)), inside < _RIM
+    outside = max(max(out_s, out_t), 0.7 * (-height - deepest))
+    return s, t, height, components(normal), outside, inside < _RIM
 
 
 @inlined
@@ -117,15 +118,13 @@ def faces_against(
     model: Model, state: State, faces: Faces, place: int, world: int, normal: Vec, at_rim: bool
 ) -> bool:
     """Whether the surface at a node looks against this normal. Its own is turned as its edges are."""
-    here = position_of(model, state, place, world)
-    x = y = z = 0.0, 0.0, 0.0
+    here = point_of(model, state, place, world)
+    x = y = z = zero()
     for axis in range(3):
         behind, ahead = model.neighbours[place, 2 * axis], model.neighbours[place, 2 * axis + 1]
-        edge = sub(
-            here if ahead < 0 else position_of(model, state, ahead, world),
-            here if behind < 0 else position_of(model, state, behind, world),
-        )
-        x, y, z = y, z, scale(edge, 1.0 if min(behind, ahead) < 0 else 0.5)
+        edge = here if ahead < 0 else point_of(model, state, ahead, world)
+        edge -= here if behind < 0 else point_of(model, state, behind, world)
+        x, y, z = y, z, edge * (1.0 if min(behind, ahead) < 0 else 0.5)
     rest = faces.outward[place]
-    own = along(along(scale(cross(y, z), rest[0]), cross(z, x), rest[1]), cross(x, y), rest[2])
-    return bool(dot(own, normal) <= (_FACING_AT_RIM if at_rim else _FACING) * norm(own))
+    own = cross(y, z) * rest[0] + cross(z, x) * rest[1] + cross(x, y) * rest[2]
+    return bool(dot(own, vector(normal)) <= (_FACING_AT_RIM if at_rim else _FACING) * norm(own))

@@ -148,6 +148,12 @@ _define_unary(operator.neg, Lanes, lambda builder, a: builder.fneg(a))
 _define_unary(abs, Lanes, _llvm("fabs"))
 
 
+def blend(builder: Any, mask: Any, new: Any, old: Any) -> Any:
+    """To be stored over `old`. LLVM would make a masked store of that, which is slow without AVX-512."""
+    blended = builder.select(mask, new, old)
+    return blended if REGISTER_BYTES == 64 else _llvm("arithmetic.fence")(builder, blended)
+
+
 @intrinsic
 def sqrt(_: Any, a: Any) -> Any:
     return a(a), _lowering(_llvm("sqrt"))

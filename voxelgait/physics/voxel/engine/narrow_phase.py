@@ -14,7 +14,15 @@ from voxelgait.physics.spatial import Vec, add, dot, norm, scale, sub, vec
 from voxelgait.physics.voxel.engine import vectors
 from voxelgait.physics.voxel.engine.contact_rows import TERRAIN, forget
 from voxelgait.physics.voxel.engine.contacts import Contacts, lookahead
-from voxelgait.physics.voxel.engine.data import Model, State, axes_at, bonded_to, half_edge, position_of
+from voxelgait.physics.voxel.engine.data import (
+    Model,
+    State,
+    axes_at,
+    bonded_to,
+    half_edge,
+    point_of,
+    position_of,
+)
 from voxelgait.physics.voxel.engine.faces import Faces, faces_against, over_face
 from voxelgait.physics.voxel.engine.friction import radius_along
 from voxelgait.physics.voxel.engine.lanes import index_of
@@ -190,7 +198,7 @@ def _against_box(
     box = index_of(row.other)
     entry = box * model.worlds + world
     middle, half = (
-        vector(position_of(model, state, box, world)),
+        point_of(model, state, box, world),
         0.5 * vector_at(state.nodes.size, entry),
     )
     offset = vector(centre) - middle
@@ -213,7 +221,7 @@ def _against_box(
             continue
         x, y, z = y, z, 0.0
         if way > _CENTRAL * half[axis]:
-            bond = rotated(-about, cosine, vector(position_of(model, state, neighbour, world)) - middle)
+            bond = rotated(-about, cosine, point_of(model, state, neighbour, world) - middle)
             clear = max(clear, min(way - 0.5 * side * bond[axis] - _OVERLAP, way))
     if clear > 0 or depth == -NOTHING_NEAR:
         forget(row)

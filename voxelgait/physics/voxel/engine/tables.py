@@ -23,7 +23,7 @@ from numba.extending import (
 from numba.mviewbuf import memoryview_get_buffer
 
 from voxelgait.physics.frame import Array
-from voxelgait.physics.voxel.engine.lanes import REGISTER_BYTES, Lanes, Mask, registers_of
+from voxelgait.physics.voxel.engine.lanes import REGISTER_BYTES, Lanes, Mask, blend, registers_of
 
 TRIO = -3  # as a number of rows: one for each axis, loaded as a trio
 ONE_REGISTER = True
@@ -161,7 +161,7 @@ class _Access:
 
     def write(self, values: list[Any], mask: Any = None) -> None:
         if mask is not None:
-            values = [self.builder.select(mask, *pair) for pair in zip(values, self.read(), strict=True)]
+            values = [blend(self.builder, mask, *pair) for pair in zip(values, self.read(), strict=True)]
         for value, pointer in zip(values, self.pointers, strict=True):
             self.builder.store(value, pointer, align=4)
 

@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 from statistics import geometric_mean
 
-TURNS, VOXEL_STEPS = 25, 3e6
+TURNS, VOXEL_STEPS = 40, 2e6
 # It runs in either release, so it keeps to what both offer. Each line names a job; the answer is CPU seconds.
 WORKER = """
 import sys, time

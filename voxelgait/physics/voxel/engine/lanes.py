@@ -22,14 +22,17 @@ Triple = tuple[Value, Value, Value]
 wide: Any = np.int64  # in a kernel, int() would leave an int32 as it is
 
 
-def _register_bytes() -> int:
+def _has(feature: str) -> bool:
     features = config.CPU_FEATURES
     if features is None and config.CPU_NAME is None:
         features = binding.get_host_cpu_features().flatten()
-    return 64 if "+avx512f" in (features or "") else 32
+    return f"+{feature}" in (features or "").split(",")
 
 
-REGISTER_BYTES = _register_bytes()
+AVX512 = _has("avx512f")
+REGISTER_BYTES = 64 if AVX512 else 32
+# The instruction, if there is one, that shuffles a register of float32 by a register of indices.
+PERMUTE = "llvm.x86.avx512.permvar.sf.512" if AVX512 else "llvm.x86.avx2.permps" if _has("avx2") else ""
 _FLAGS = ("contract", "nsz")
 _WHOLE = ir.IntType(64)
 
@@ -148,10 +151,10 @@ _define_unary(operator.neg, Lanes, lambda builder, a: builder.fneg(a))
 _define_unary(abs, Lanes, _llvm("fabs"))
 
 
-def blend(builder: Any, mask: Any, new: Any, old: Any) -> Any:
-    """To be stored over `old`. LLVM would make a masked store of that, which is slow without AVX-512."""
-    blended = builder.select(mask, new, old)
-    return blended if REGISTER_BYTES == 64 else _llvm("arithmetic.fence")(builder, blended)
+def fenced(builder: Any, value: Any) -> Any:
+    """For a store. If it keeps some old lanes, LLVM would mask it, which is slow without AVX-512."""
+    is_maskable = isinstance(value.type, ir.VectorType) and not AVX512
+    return _llvm("arithmetic.fence")(builder, value) if is_maskable else value
 
 
 @intrinsic

@@ -23,7 +23,15 @@ from numba.extending import (
 from numba.mviewbuf import memoryview_get_buffer
 
 from voxelgait.physics.frame import Array
-from voxelgait.physics.voxel.engine.lanes import REGISTER_BYTES, Lanes, Mask, blend, registers_of
+from voxelgait.physics.voxel.engine.lanes import (
+    AVX512,
+    PERMUTE,
+    REGISTER_BYTES,
+    Lanes,
+    Mask,
+    fenced,
+    registers_of,
+)
 
 TRIO = -3  # as a number of rows: one for each axis, loaded as a trio
 ONE_REGISTER = True
@@ -161,9 +169,9 @@ class _Access:
 
     def write(self, values: list[Any], mask: Any = None) -> None:
         if mask is not None:
-            values = [blend(self.builder, mask, *pair) for pair in zip(values, self.read(), strict=True)]
+            values = [self.builder.select(mask, *pair) for pair in zip(values, self.read(), strict=True)]
         for value, pointer in zip(values, self.pointers, strict=True):
-            self.builder.store(value, pointer, align=4)
+            self.builder.store(fenced(self.builder, value), pointer, align=4)
 
     def add(self, values: list[Any], mask: Any = None) -> None:
         self.write([self.builder.fadd(*pair) for pair in zip(self.read(), values, strict=True)], mask)
@@ -189,7 +197,14 @@ def _numbers(context: Any, builder: Any, value: Any, given: Any, rows: Rows) -> 
 
 
 def _mask(builder: Any, bits: Any, width: int) -> Any:
-    return builder.bitcast(builder.trunc(bits, ir.IntType(width)), ir.VectorType(ir.IntType(1), width))
+    if AVX512:
+        return builder.bitcast(builder.trunc(bits, ir.IntType(width)), ir.VectorType(ir.IntType(1), width))
+    # With no registers for masks, LLVM might build that one lane by lane.
+    kind = ir.VectorType(ir.IntType(8 * REGISTER_BYTES // width), width)
+    first = builder.insert_element(kind(None), builder.trunc(bits, kind.element), _WHOLE(0))
+    every = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), width)(None))
+    own = kind([1 << lane for lane in range(width)])
+    return builder.icmp_unsigned("==", builder.and_(every, own), own)
 
 
 @intrinsic
@@ -324,12 +339,10 @@ def _shuffled(builder: Any, register: Any, choices: Any) -> Any:
     kind = ir.VectorType(ir.IntType(8), count)
     chosen = builder.load(builder.bitcast(choices, kind.as_pointer()), align=4, typ=kind)
     chosen = builder.zext(chosen, ir.VectorType(index, count))
-    if register.type == ir.VectorType(ir.FloatType(), 16):
+    if register.type.element == ir.FloatType() and PERMUTE:
         signature = ir.FunctionType(register.type, [register.type, chosen.type])
-        name = "llvm.x86.avx512.permvar.sf.512"
-        return builder.call(
-            cgutils.get_or_insert_function(builder.module, signature, name), [register, chosen]
-        )
+        function = cgutils.get_or_insert_function(builder.module, signature, PERMUTE)
+        return builder.call(function, [register, chosen])
     result = register
     for lane in map(index, range(count)):
         value = builder.extract_element(register, builder.extract_element(chosen, lane))

@@ -44,6 +44,8 @@ class Simulator:
         self._probed: tuple[Array, Array, Array] | None = None  # the place, probes and bends
         self._narrowed = np.ones(len(bounds))
         self._jagged = np.zeros(len(bounds), bool)
+        # Signals of one run are simulated together, with the first experiment that needs that run.
+        self._leaders = [next(own for own in experiments if _same_run(own, each)) for each in experiments]
 
     def sharpened(self, about: Candidate) -> "Simulator":
         """One whose derivatives by the time shifts are exact, near this candidate alone."""
@@ -100,19 +102,22 @@ class Simulator:
     ) -> list[list[Trace]]:
         """For each place, a trace for each experiment."""
         new = {_key(place): self.values(place) for place in places if _key(place) not in self._kept}
-        batches = []
-        for each in self.experiments:
+        batches, runs = [], list(dict.fromkeys(self._leaders))
+        for each in runs:
+            pairs = zip(self.experiments, self._leaders, strict=True)
+            signals = list(dict.fromkeys(own.signal for own, leader in pairs if leader is each))
             variants, size = list(map(each.own, new.values())), each.scene.simulator().batch_size
             for cut in (variants[start : start + size] for start in range(0, len(variants), size)):
-                batches.append(Batch(each.scene, cut, each.simulated_times, [each.signal], [0] * len(cut)))
+                batches.append(Batch(each.scene, cut, each.simulated_times, signals, [0] * len(cut)))
         traces: list[Trace] = []
         at_once = usable_cores() if on_batch else len(batches) + 1
         for start in range(0, len(batches), at_once):
             traces += self._workers.run(batches[start : start + at_once], self._progress)
             if on_batch:
-                on_batch(len(traces) / (len(new) * len(self.experiments)))
+                on_batch(len(traces) / (len(new) * len(runs)))
         self.count += len(traces)
-        known = self._kept | {key: traces[index :: len(new)] for index, key in enumerate(new)}
+        firsts = [runs.index(leader) * len(new) for leader in self._leaders]
+        known = self._kept | {key: [traces[first + at] for first in firsts] for at, key in enumerate(new)}
         self._kept = dict(list(known.items())[-KEPT_RUNS - 6 * len(self.bounds) :])
         return [known[_key(place)] for place in places]
 
@@ -134,6 +139,10 @@ class Simulator:
             alignment.predict(trace, each.signal, each.times) - each.values
             for each, trace, alignment in zip(self.experiments, traces, alignments, strict=True)
         ]
+
+
+def _same_run(one: Experiment, other: Experiment) -> bool:
+    return np.array_equal(one.simulated_times, other.simulated_times) and one.scene == other.scene
 
 
 def _key(place: Array) -> bytes:

@@ -1,6 +1,9 @@
 """Fitting fast beam cubes to hollow ones, to search on the first and confirm on the second."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -28,7 +31,14 @@ SWELLING, SHRINKING = (0.02, 4.0), (1e-3, 0.4)  # a beam cube's strain at each r
 CUBE_SHARE = 0.3  # of the progress bar
 FITTED = ("fill_time", "empty_time", "inflate_gain", "vacuum_gain")  # the delay is the valve's, in both
 # A hollow cube's belly bulges far more than a row of them lengthens, so beams swell less across than upwards.
-ACROSS = {"materials.silicone.expansion_axes.x,materials.silicone.expansion_axes.y": (0.05, 1.5)}
+SWELLING_AXES = {
+    "materials.silicone.expansion_axes.x,materials.silicone.expansion_axes.y": (0.2, 1.2),
+    "materials.silicone.expansion_axes.z": (0.6, 1.5),
+}
+LEAST_SIZE = 0.98  # a vacuum draws a hollow cube's faces in, but its corners stay apart
+MODULUS, VISCOSITY = "materials.silicone.modulus", "materials.silicone.viscosity"
+SOFTNESS = 0.06, 0.4  # a hollow cube's modulus, as if it were solid, over its rubber's
+RETARDATION = 2.5e-3  # s: viscosity over modulus, which calms a fast cube's wobble
 LAGS = {"fill_time": (0.02, 10.0), "empty_time": (0.01, 3.0)}
 
 
@@ -59,8 +69,8 @@ class FastModel:
 def fit_fast_model(scene: Scene, *, seed: int = 0, progress: Progress | None = None) -> FastModel:
     """Beam cubes that move as a robot's hollow cubes do, in a scene that is otherwise the same.
 
-    First each sort of cube's response is fitted on the stand. Then friction and the lengthening are fitted
-    to the whole robot's motion on some gaits, and tried on another.
+    First each sort of cube's response is fitted on the stand. Then friction, stiffness and the directions of
+    swelling are fitted to the whole robot's motion on some gaits, and tried on another.
     """
     require_scene(scene)
     if not isinstance(scene, VoxelScene):
@@ -99,7 +109,7 @@ def _fit_cube(fast: VoxelScene, key: str, seed: int, progress: Progress) -> Cali
     (channel,) = stand.gait.channels
     longest = max(each.duty for each in fast.gait.channels.values())
     setups = [stand.replace({f"gait.channels.{channel}.duty": duty}) for duty in (longest / 2, longest)]
-    experiments = [_against_hollow(setup, "face", progress) for setup in setups]
+    experiments = [_against_hollow(setup, ["face"], progress)[0] for setup in setups]
     bounds = dict(LAGS)
     for name, pressure, strains in (
         ("inflate_gain", air.inflate_pressure, SWELLING),
@@ -112,34 +122,49 @@ def _fit_cube(fast: VoxelScene, key: str, seed: int, progress: Progress) -> Cali
 
 
 def _fit_robot(fast: VoxelScene, seed: int, progress: Progress) -> tuple[VoxelScene, tuple[Prediction, ...]]:
+    """To its changes of shape as well as its travel, which alone could come out right for a wrong reason."""
+    softest, stiffest = np.multiply(SOFTNESS, _rubber_modulus(fast))
+    modulus = math.sqrt(softest * stiffest)
+    fast = fast.replace({MODULUS: modulus, VISCOSITY: RETARDATION * modulus, "quirks.min_size": LEAST_SIZE})
     phases = [f"gait.channels.{key}.phase" for key in fast.gait.channels]
     random = np.random.default_rng(seed)
-    gaits = {"Its own gait": fast, "The wave reversed": another_gait(fast)}
-    for number in (1, 2):
+    gaits = {"Its own gait": fast, "Its own, reversed": another_gait(fast)}
+    for number in (1, 2, 3):
         gaits[f"Random gait {number}"] = fast.replace({path: random.random() for path in phases})
-    axis = "xy"[int(np.argmax(np.ptp(fast.voxels.cells[:, :2], axis=0)))]  # robots of cubes crawl lengthwise
-    *fitted, unseen = (_against_hollow(setup, axis, progress) for setup in gaits.values())
-    wanted = {name: default_bounds(fast, name) for name in group_paths(fast, "friction", [])}
-    foremost = fast.voxels.module[int(fast.voxels.cells[:, "xy".index(axis)].argmax())]
-    lengthening = _against_hollow(fast, f"module.{foremost}.{axis}", progress)
-    found = fit(
-        fast, [*fitted, lengthening], wanted | ACROSS, [unseen], seed=seed, starts=1, progress=progress
+    lengthwise = int(np.argmax(np.ptp(fast.voxels.cells[:, :2], axis=0)))  # as robots of cubes crawl
+    axis, order = "xy"[lengthwise], fast.voxels.cells[:, lengthwise].argsort()
+    rear, middle, front = (
+        f"module.{fast.voxels.module[int(row)]}" for row in order[[0, len(order) // 2, -1]]
     )
+    signals = axis, f"{rear}.{axis}", f"{front}.{axis}", f"{rear}.z", f"{middle}.z"
+    *fitted, unseen = (_against_hollow(setup, signals, progress) for setup in gaits.values())
+    wanted = {name: default_bounds(fast, name) for name in group_paths(fast, "friction", [])}
+    wanted |= SWELLING_AXES | {f"{MODULUS},{VISCOSITY}": (softest, stiffest)}
+    found = fit(fast, list(chain(*fitted)), wanted, unseen[:1], seed=seed, starts=1, progress=progress)
+    travels = [after for _, after in (*found.outcomes[:: len(signals)], *found.checks)]
     predictions = (
-        Prediction(
-            name, _travel(after.experiment.values), _travel(after.simulated), after.experiment is not unseen
-        )
-        for name, (_, after) in zip(gaits, (*found.outcomes[:-1], *found.checks), strict=True)
+        Prediction(name, _travel(own.experiment.values), _travel(own.simulated), own.experiment not in unseen)
+        for name, own in zip(gaits, travels, strict=True)
     )
     return fast.replace(found.parameters), tuple(predictions)
 
 
-def _against_hollow(setup: VoxelScene, signal: str, progress: Progress) -> Experiment:
+def _rubber_modulus(fast: VoxelScene) -> float:
+    assert fast.hollow_design
+    return min(material.initial_modulus for material in fast.hollow_design.materials.values())
+
+
+def _against_hollow(setup: VoxelScene, signals: Sequence[str], progress: Progress) -> list[Experiment]:
     times = np.arange(CYCLES * SAMPLES + 1) * (setup.gait.period / SAMPLES)
-    (trace,) = simulate_batch(as_hollow(setup), [{}], times, signals=[signal], progress=progress)
+    (trace,) = simulate_batch(
+        as_hollow(setup), [{}], times, signals=list(dict.fromkeys(signals)), progress=progress
+    )
     if trace.error:
         raise BlewUp(f"The hollow model fails. {trace.error}")
-    return Experiment(setup, signal, Measurement(times, trace[signal], "the hollow model", synthetic=True))
+    return [
+        Experiment(setup, signal, Measurement(times, trace[signal], "the hollow model", synthetic=True))
+        for signal in signals
+    ]
 
 
 def _travel(positions: Array) -> float:

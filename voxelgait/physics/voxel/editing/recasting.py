@@ -7,6 +7,7 @@ from voxelgait.physics.frame import Array
 from voxelgait.physics.voxel.editing.resampling import regridded
 from voxelgait.physics.voxel.pneumatics import ORIFICE, CubeDesign, Module, pneumatic_cube
 from voxelgait.physics.voxel.scene import VoxelScene
+from voxelgait.physics.voxel.solver import Quirks
 from voxelgait.physics.voxel.voxels import Voxels
 
 _HEAVIEST_CORNERS = 0.6  # of a fast cube's mass
@@ -25,7 +26,8 @@ def as_hollow(scene: VoxelScene) -> VoxelScene:
     """The reverse, with the cubes where they are now."""
     if scene.hollow_design is None:
         raise SceneError(f"'{scene.name}' was not fitted to hollow cubes.")
-    return _recast(scene, scene.hollow_design).replace({"solver.element": "solid", "hollow_design": None})
+    changes = {"solver.element": "solid", "hollow_design": None, "quirks.min_size": Quirks().min_size}
+    return _recast(scene, scene.hollow_design).replace(changes)
 
 
 def design_of(scene: VoxelScene, key: str | None = None) -> CubeDesign:

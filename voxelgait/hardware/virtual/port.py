@@ -1,5 +1,6 @@
 """The port called `virtual`."""
 
+import threading
 import time
 from collections import deque
 
@@ -21,6 +22,7 @@ class VirtualPort:
         self.board = Board()
         self.robot: Robot | None = None
         self._written: deque[bytes] = deque()
+        self._arrived = threading.Event()  # as a real board does, it answers STOP without waiting
         self._due = 0.0
 
     def mount(self, scene: Scene, profile: RigProfile, signal: str | None = None) -> None:
@@ -31,6 +33,7 @@ class VirtualPort:
         return self.board.now / 1000
 
     def read(self) -> bytes:
+        self._arrived.clear()
         while self._written:
             self.board.receive(self._written.popleft())
         if not self.board.output:
@@ -40,6 +43,7 @@ class VirtualPort:
 
     def write(self, data: bytes) -> None:
         self._written.append(data)
+        self._arrived.set()
 
     def close(self) -> None:
         self.robot = self.board.bench = None
@@ -47,7 +51,9 @@ class VirtualPort:
     def _keep_pace(self) -> None:
         if self.settings.speed is None:
             return
+        if self.robot:  # in small parts, or a slow robot would keep the board from listening
+            self.robot.catch_up(self.board.now, self._arrived.is_set)
         speed = self.settings.speed if self.board.state == "PLAY" else 1.0
         now = time.monotonic()
         self._due = max(self._due + READ_WAIT / speed, now - 0.1)  # it makes up for short delays only
-        time.sleep(max(0.0, self._due - now))
+        self._arrived.wait(max(0.0, self._due - now))

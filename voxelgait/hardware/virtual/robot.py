@@ -2,6 +2,8 @@
 
 import math
 import zlib
+from collections import deque
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -18,6 +20,7 @@ from voxelgait.physics.voxel.scene import VoxelScene
 # all its cubes alike, from cube to cube, and in friction.
 BATCH_SPREAD, CUBE_SPREAD, FRICTION_SPREAD = (0.15, 0.3), 0.15, (0.2, 0.4)
 SETTLING_MS = 3000  # after this long in the safe state the robot lies still, and costs no time
+SLICE_MS = 5  # simulated between two looks at whether the host has written
 FACE_DISTANCE = 0.1  # m: from the sensor to the face that a point probe marks
 OUTLIER_SIZES = (0.005, 0.05)  # m
 
@@ -90,23 +93,24 @@ class Robot:
         self._levels = dict.fromkeys(self._scene.gait.channels, 0.0)
         for channel in self._levels:
             self.simulation.send(Level(channel, 0.0))
-        self._now = self._elapsed = 0
+        self._switches: deque[tuple[int, Level]] = deque()  # those that the simulation has yet to reach
+        self._now = self._elapsed = self._simulated = 0
         self._still_from: float = 0
 
     def switch(self, now: int, mask: int, in_use: bool) -> None:
         if not in_use and not self._still_from:
             return  # nothing has moved it yet
-        self._catch_up(now)
+        self._count_time(now)
         self._still_from = math.inf if in_use else min(self._still_from, now + SETTLING_MS)
         inflating = {channel for number, channel in self._tubes.items() if mask >> number - 1 & 1}
         for channel, before in self._levels.items():
             if (level := float(channel in inflating)) != before:
                 self._levels[channel] = level
-                self.simulation.send(Level(channel, level))
+                self._switches.append((self._elapsed, Level(channel, level)))
 
     def echo(self, now: int) -> int | None:
         """The microseconds that a ping takes, if it comes back."""
-        self._catch_up(now)
+        self.catch_up(now)
         settings, random, probe = self.settings, self._random, self._scene.probes[self._signal]
         distance = self.simulation.read([self._signal])[self._signal]
         if probe.type == "point":
@@ -121,7 +125,15 @@ class Robot:
         echo = round(distance / self._metres_per_us)
         return echo if echo in protocol.ECHOES_US else None
 
-    def _catch_up(self, now: int) -> None:
+    def catch_up(self, now: int, interrupted: Callable[[], bool] | None = None) -> None:
+        self._count_time(now)
+        while self._simulated < self._elapsed and not (interrupted and interrupted()):
+            while self._switches and self._switches[0][0] <= self._simulated:
+                self.simulation.send(self._switches.popleft()[1])
+            until = self._switches[0][0] if self._switches else self._elapsed
+            self._simulated = min(until, self._simulated + SLICE_MS) if interrupted else until
+            self.simulation.advance_to(self._simulated / 1000)
+
+    def _count_time(self, now: int) -> None:
         self._elapsed += int(max(0, min(now, self._still_from) - self._now))
         self._now = now
-        self.simulation.advance_to(self._elapsed / 1000)

@@ -23,7 +23,6 @@ from voxelgait.physics.simulation import require_runnable
 from voxelgait.physics.voxel.editing.recasting import as_beams, as_hollow
 from voxelgait.physics.voxel.pneumatics import ORIFICE
 from voxelgait.physics.voxel.scene import VoxelScene
-from voxelgait.workflows.calibration.groups import default_bounds, group_paths
 from voxelgait.workflows.calibration.setups import another_gait
 
 CYCLES, SAMPLES = 3, 24  # of each run, and in each cycle
@@ -39,6 +38,8 @@ LEAST_SIZE = 0.98  # a vacuum draws a hollow cube's faces in, but its corners st
 MODULUS, VISCOSITY = "materials.silicone.modulus", "materials.silicone.viscosity"
 SOFTNESS = 0.06, 0.4  # a hollow cube's modulus, as if it were solid, over its rubber's
 RETARDATION = 2.5e-3  # s: viscosity over modulus, which calms a fast cube's wobble
+# Factors on friction. A thin belly rolls before it slips, and a flat cube lies on rubber beside its corners.
+GRIPS = {"silicone": (0.3, 0.8), "corner": (0.8, 2.0)}
 LAGS = {"fill_time": (0.02, 10.0), "empty_time": (0.01, 3.0)}
 
 
@@ -138,8 +139,13 @@ def _fit_robot(fast: VoxelScene, seed: int, progress: Progress) -> tuple[VoxelSc
     )
     signals = axis, f"{rear}.{axis}", f"{front}.{axis}", f"{rear}.z", f"{middle}.z"
     *fitted, unseen = (_against_hollow(setup, signals, progress) for setup in gaits.values())
-    wanted = {name: default_bounds(fast, name) for name in group_paths(fast, "friction", [])}
-    wanted |= SWELLING_AXES | {f"{MODULUS},{VISCOSITY}": (softest, stiffest)}
+    wanted = SWELLING_AXES | {f"{MODULUS},{VISCOSITY}": (softest, stiffest)}
+    for key, (least, most) in GRIPS.items():
+        if own := fast.materials[key].static_friction:
+            wanted[f"materials.{key}.static_friction,materials.{key}.sliding_friction"] = (
+                least * own,
+                most * own,
+            )
     found = fit(fast, list(chain(*fitted)), wanted, unseen[:1], seed=seed, starts=1, progress=progress)
     travels = [after for _, after in (*found.outcomes[:: len(signals)], *found.checks)]
     predictions = (

@@ -14,7 +14,6 @@ from voxelgait.physics.frame import Array
 from voxelgait.workflows.calibration import example
 
 LOADS = {"unloaded": 0.0, "52g": 0.052}
-RINGING = 0.05, 1.5  # s: after the release, and while it stands clear of the noise
 
 
 def ringing(times: Array, values: Array) -> tuple[float, float]:
@@ -25,7 +24,7 @@ def ringing(times: Array, values: Array) -> tuple[float, float]:
         angle = 2 * np.pi * frequency * t
         return level + creep * np.log(t) + amplitude * np.exp(-ratio * angle) * np.cos(angle + phase)
 
-    rows = (times > RINGING[0]) & (times < RINGING[1])
+    rows = (times > example.RINGING[0]) & (times < example.RINGING[1])
     times, values = times[rows], values[rows]
     spectrum = np.abs(np.fft.rfft(values - values.mean(), 4096))
     guess = np.fft.rfftfreq(4096, times[1] - times[0])[spectrum.argmax()]
@@ -51,7 +50,12 @@ def main() -> None:
     scene = vg.load(example.SCENE)
     if parser.parse_args().fit:
         fit = vg.calibrate(
-            scene, example.unloaded(), example.BOUNDS, signal=example.SIGNAL, align=example.ALIGN
+            scene,
+            example.unloaded(),
+            example.BOUNDS,
+            signal=example.SIGNAL,
+            align=example.ALIGN,
+            span=example.RINGING,
         )
         print(fit.parameters, f"RMSE {1e3 * fit.mse**0.5:.2f} mm", *fit.warnings, sep="\n")
         print(*(outcome.after.alignment for outcome in fit.outcomes), sep="\n")

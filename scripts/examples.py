@@ -119,11 +119,11 @@ def real_beam() -> VoxelScene:
     silicone = Material(
         name="Dragon Skin 10",
         colour=BLUE,
-        modulus=2.646e5,
+        modulus=2.567e5,
         density=1070,
         poisson=0.49,
-        viscosity=531,
-        loss_factor=0.0363,
+        viscosity=494,
+        loss_factor=0.0439,
     )
     halved = {"density": silicone.density / 2, "viscosity": silicone.viscosity / 2}
     cells = box((11, 3, 3))

@@ -12,4 +12,4 @@ def test_it_predicts_the_loaded_takes():
     (frequency, damping), (own_frequency, own_damping) = np.mean(real, 0), simulated[0]
     assert max(errors) < 2e-3
     assert own_frequency == pytest.approx(frequency, rel=0.03)
-    assert own_damping == pytest.approx(damping, rel=0.25)  # it is 23% low: see docs/validation.md
+    assert own_damping == pytest.approx(damping, rel=0.2)

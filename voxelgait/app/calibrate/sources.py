@@ -79,7 +79,7 @@ class Sources(QObject):
             self._bench.example_requested.emit(example.SCENE)
         if self._bench.scene.name == beam.name:
             take = example.unloaded()
-            self._add(Entry(take.name, take, example.SIGNAL, example.ALIGN))
+            self._add(Entry(take.name, take, example.SIGNAL, example.ALIGN, span=example.RINGING))
             self.suggested.emit(example.BOUNDS)
             self._bench.notify(example.CREDIT)
 

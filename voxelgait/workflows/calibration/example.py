@@ -10,6 +10,7 @@ SCENE, SIGNAL = "real-beam", "region.weight.z"
 CREDIT = "Motion capture by Dubied, Michelis, Spielberg and Katzschmann, ETH Zürich (MIT licence)."
 # A hand held the beam only roughly level, and let go between two frames.
 ALIGN = frozenset({"offset", "shift"})
+RINGING = 0.05, 1.5  # s: once the hand is clear of the beam, and while it rings clear of the noise
 BOUNDS = {
     "materials.silicone.modulus,materials.end.modulus": (2e5, 3.5e5),
     "materials.silicone.loss_factor,materials.end.loss_factor": (0.005, 0.12),

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import NamedTuple
 
@@ -27,6 +27,7 @@ from voxelgait.workflows.calibration.setups import another_gait
 
 CYCLES, SAMPLES = 3, 24  # of each run, and in each cycle
 SWELLING, SHRINKING = (0.02, 4.0), (1e-3, 0.4)  # a beam cube's strain at each regulator's pressure
+OFFSET = frozenset({"offset"})
 CUBE_SHARE = 0.3  # of the progress bar
 FITTED = ("fill_time", "empty_time", "inflate_gain", "vacuum_gain")  # the delay is the valve's, in both
 # A hollow cube's belly bulges far more than a row of them lengthens, so beams swell less across than upwards.
@@ -110,7 +111,8 @@ def _fit_cube(fast: VoxelScene, key: str, seed: int, progress: Progress) -> Cali
     (channel,) = stand.gait.channels
     longest = max(each.duty for each in fast.gait.channels.values())
     setups = [stand.replace({f"gait.channels.{channel}.duty": duty}) for duty in (longest / 2, longest)]
-    experiments = [_against_hollow(setup, ["face"], progress)[0] for setup in setups]
+    # As the rig would measure it, so that calibration there finds only how the real cube differs.
+    experiments = [replace(_against_hollow(setup, ["range"], progress)[0], align=OFFSET) for setup in setups]
     bounds = dict(LAGS)
     for name, pressure, strains in (
         ("inflate_gain", air.inflate_pressure, SWELLING),

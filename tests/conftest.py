@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import resource
@@ -27,6 +28,13 @@ def user_folder(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("VOXELGAIT_HOME", str(folder))
     return folder
+
+
+@pytest.fixture(autouse=True)
+def small_heap():
+    """The compiler leaves millions of objects alive, and every later collection would walk them all."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture

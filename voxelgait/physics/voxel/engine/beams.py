@@ -18,7 +18,7 @@ from voxelgait.physics.jit import inlined
 from voxelgait.physics.spatial import add, axes_of, compose, inverse, sub, to_local, to_world
 from voxelgait.physics.voxel.engine.bond_frames import chord_of, first_link, into_bonds, unless_broken
 from voxelgait.physics.voxel.engine.data import CRUSHED, Model, State
-from voxelgait.physics.voxel.engine.lanes import Triple, Value, bits_of, inverse_sqrt, parts, trio, where
+from voxelgait.physics.voxel.engine.lanes import Triple, Value, bits_of, inverse_sqrt, parts, trio, where, wide
 from voxelgait.physics.voxel.engine.maxwell import BOND_STRESSES, Maxwell, overstress
 from voxelgait.physics.voxel.engine.processor import align_stack, meet
 from voxelgait.physics.voxel.engine.program import Team, stage
@@ -54,18 +54,19 @@ def load_beams(
     Each block goes through three short passes, as the processor can only overlap what is close together.
     """
     align_stack()
+    x, y, z = wide(0), wide(1), wide(2)  # as plain numbers, each would get its own compilation
     for slab in range(len(team.slabs)):
         for entry in range(team.slabs[slab, 0], team.slabs[slab, 1], width(state.nodes)):
             if model.places > CACHED_ENTRIES:
                 prefetch(model.bonds, entry + AHEAD)
                 prefetch(state.bonds, entry + AHEAD)
             _measure_chords(team, model, state, quirks, entry)
-            _measure_bends(team, model, state, quirks, entry, 2)
-            _measure_bends(team, model, state, quirks, entry, 1)
-            _measure_bends(team, model, state, quirks, entry, 0)
-            z_force, z_moment = _load_ends(team, model, state, quirks, maxwell, entry, 2)
-            y_force, y_moment = _load_ends(team, model, state, quirks, maxwell, entry, 1)
-            x_force, x_moment = _load_ends(team, model, state, quirks, maxwell, entry, 0)
+            _measure_bends(team, model, state, quirks, entry, z)
+            _measure_bends(team, model, state, quirks, entry, y)
+            _measure_bends(team, model, state, quirks, entry, x)
+            z_force, z_moment = _load_ends(team, model, state, quirks, maxwell, entry, z)
+            y_force, y_moment = _load_ends(team, model, state, quirks, maxwell, entry, y)
+            x_force, x_moment = _load_ends(team, model, state, quirks, maxwell, entry, x)
             accumulate(state.loads.force, entry, add(add(z_force, y_force), x_force))
             accumulate(state.loads.moment, entry, add(add(z_moment, y_moment), x_moment))
         if slab == 0:

@@ -3,7 +3,7 @@ import pytest
 
 from tests.hardware.robots import wave_worm
 from voxelgait import load
-from voxelgait.hardware.plan import profile_for
+from voxelgait.hardware.plan import make_plan, profile_for
 from voxelgait.hardware.runs import connect, measure_at_rest, record
 from voxelgait.hardware.stand import on_stand
 from voxelgait.hardware.virtual.robot import VirtualRig
@@ -68,3 +68,13 @@ def test_the_noise_at_rest_is_measured_as_it_was_set():
     assert (rest.distance, rest.pings) == pytest.approx((0.1, 1000), rel=0.002)
     assert rest.noise == pytest.approx(0.6e-3, rel=0.08)
     assert (rest.missing, rest.outliers) == pytest.approx((100, 45), rel=0.3)
+
+
+def test_stop_does_not_wait_for_the_robot_to_be_simulated():
+    profile = profile_for(WORM)
+    with connect(VirtualRig(), profile, WORM) as rig:
+        rig.play(make_plan(WORM, profile), 5)
+        rig.wait(0.53)
+        simulated = rig.port.robot.simulation.time
+        rig.port.write(b"\nSTOP\n")
+        assert b"SAFE" in rig.port.read() and rig.port.robot.simulation.time == simulated > 0

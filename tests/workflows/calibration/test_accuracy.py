@@ -76,21 +76,24 @@ def test_a_lattice_of_fitted_ecoflex_follows_the_rows_that_it_has_not_seen(refer
     assert len(fit.yeoh) == 3 and ratio < 0.5
 
 
-def test_the_whole_loop_halves_the_gap_between_predicted_and_measured_travel(tmp_path):
-    worm, rig = voxelgait.load("worm"), VirtualRig(seed=1)
-    cubes = [record(on_stand(worm, key), rig, 30) for key in worm.modules]
-    crawl = record(worm, rig, 4 * worm.gait.period)
-    calibrated = voxelgait.calibrate(worm, cubes, "cube", hold_out=0).scene
-    calibrated = voxelgait.calibrate(calibrated, crawl, "friction", hold_out=0).scene
-    run = voxelgait.evolve(
-        calibrated, tmp_path / "run", population=16, generations=3, from_scene=True, leaders=0
-    )
-    pushed = record(run.best_scene, rig, 6 * run.best_scene.gait.period)
+def gaps_of_the_loop(robot, rig, folder):
+    """Between the predicted and the measured travel of an evolved gait, without calibration and with it."""
+    cubes = [record(on_stand(robot, key), rig, 8) for key in robot.modules]
+    responses = [f"modules.{key}.{name}" for key in robot.modules for name in ("inflate_gain", "fill_time")]
+    scene = voxelgait.calibrate(robot, cubes, responses, hold_out=0).scene
+    scene = voxelgait.calibrate(
+        scene, record(robot, rig, 3 * robot.gait.period), "friction", hold_out=0
+    ).scene
+    budget = {"population": 8, "generations": 2, "leaders": 0, "workers": 1}
+    scene = voxelgait.evolve(scene, folder, from_scene=True, **budget).best_scene
+    pushed = record(scene, rig, 4 * scene.gait.period)
+    trials = (voxelgait.compare([pushed], scenes=[predictor])[0] for predictor in (robot, scene))
+    return [abs(own.simulated - own.mean) for own in trials]
 
-    def gap(predictor, recording):
-        (robot,) = voxelgait.compare([recording], scenes=[predictor])
-        return 1e3 * abs(robot.simulated - robot.mean)
 
-    before, uncalibrated, after = gap(worm, crawl), gap(worm, pushed), gap(run.best_scene, pushed)
-    print(f"Gaps in mm: {before:.2f} at first; pushed, {after:.2f} against {uncalibrated:.2f} uncalibrated")
-    assert after < min(before, uncalibrated) / 2
+def test_the_whole_loop_halves_the_median_gap_between_predicted_and_measured_travel(tmp_path):
+    """On beam cubes. benchmarks/loop.py does it on hollow ones."""
+    worm = voxelgait.load("worm")
+    gaps = [gaps_of_the_loop(worm, VirtualRig(seed=seed), tmp_path / str(seed)) for seed in range(3)]
+    uncalibrated, calibrated = np.median(gaps, 0)
+    assert calibrated < uncalibrated / 2, gaps

@@ -9,6 +9,7 @@ from voxelgait.physics.variants import DETAILED, FINER, variants_of
 from voxelgait.physics.voxel.editing.recasting import as_beams
 from voxelgait.physics.voxel.pneumatics import ORIFICE, hollow_cube
 from voxelgait.physics.voxel.solid_mechanics import mechanics_of
+from voxelgait.workflows.calibration import fast_model
 from voxelgait.workflows.calibration.groups import expand
 
 WALL = 0.01
@@ -77,3 +78,15 @@ def test_a_fast_cube_on_the_stand_bulges_as_it_was_fitted_to_however_its_row_len
     fast = as_beams(row(2))
     joined = fast.replace({"materials.silicone.expansion_axes": (0.3, 0.3, 1)})
     assert on_stand(joined, "cube1") == on_stand(fast, "cube1")
+
+
+def test_fitted_fast_cubes_lengthen_and_lift_as_the_hollow_ones_do_on_another_gait(monkeypatch):
+    monkeypatch.setattr(fast_model, "CYCLES", 2)
+    found = vg.fit_fast_model(row(2).replace({"gait.period": 0.6}))
+    assert found.bulge_error < 0.35 and [own.fitted for own in found.predictions] == [True] * 4 + [False]
+    fast, times = found.scene.replace({"gait.channels.2.phase": 0.15}), np.linspace(0, 0.6, 30)
+    swings = []
+    for scene in (fast, fast.detailed()):
+        trace = scene.simulation().sample(times, ["module.cube1.x", "module.cube2.x", "z"])
+        swings.append([np.max(trace["module.cube2.x"] - trace["module.cube1.x"]), np.max(trace["z"])])
+    assert swings[0] == pytest.approx(swings[1], rel=0.25)

@@ -18,7 +18,16 @@ from voxelgait.physics.jit import inlined
 from voxelgait.physics.spatial import add, axes_of, compose, inverse, sub, to_local, to_world
 from voxelgait.physics.voxel.engine.bond_frames import chord_of, first_link, into_bonds, unless_broken
 from voxelgait.physics.voxel.engine.data import CRUSHED, Model, State
-from voxelgait.physics.voxel.engine.lanes import Triple, Value, bits_of, inverse_sqrt, parts, trio, where, wide
+from voxelgait.physics.voxel.engine.lanes import (
+    Triple,
+    Value,
+    bits_of,
+    inverse_sqrt,
+    parts,
+    trio,
+    where,
+    wide,
+)
 from voxelgait.physics.voxel.engine.maxwell import BOND_STRESSES, Maxwell, overstress
 from voxelgait.physics.voxel.engine.processor import align_stack, meet
 from voxelgait.physics.voxel.engine.program import Team, stage

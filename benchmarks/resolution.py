@@ -11,13 +11,25 @@ import numpy as np
 
 import voxelgait as vg
 
-EXAMPLES = ("worm", "snake", "quadruped", "reflex-worm", "walker", "pusher", "stairs")
+EXAMPLES = (
+    "worm",
+    "snake",
+    "quadruped",
+    "reflex-worm",
+    "walker",
+    "pusher",
+    "stairs",
+    "magnet-worm",
+    "docking",
+)
 SEEDS = (1, 2, 3)
 
 
 def travels(scene: vg.Scene) -> str:
     """Over the scene's whole duration, in mm: as it is, and along the same line at twice the resolution."""
-    coarse, fine = (vg.simulate(each, signals="xyz").displacement[:2] for each in (scene, scene.refined()))
+    if (refined := scene.refined()) is None:
+        return "no finer model | |"
+    coarse, fine = (vg.simulate(each, signals="xyz").displacement[:2] for each in (scene, refined))
     length = np.linalg.norm(coarse)
     return f"{1e3 * length:.0f} | {1e3 * fine @ coarse / length:.0f} | {fine @ coarse / length**2:.0%}"
 
@@ -31,7 +43,7 @@ def main() -> None:
     given = parser.parse_args()
     print("| Robot | Travel | At twice the resolution | Kept |")
     for name in given.names if given.what == "examples" else ():
-        print(f"| {name} | {travels(vg.load(name))} |")
+        print(f"| {name} | {travels(vg.load(name))} |", flush=True)
     budget = {"population": given.population, "generations": given.generations, "workers": 1}
     for seed in SEEDS if given.what == "refine" else ():
         with tempfile.TemporaryDirectory() as folder:

@@ -9,7 +9,7 @@ import statistics
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -138,12 +138,21 @@ def answers(window: MainWindow) -> None:
         run.frame_changed.disconnect(watcher)
         return max(shown, *moved)
 
-    def stop_delay() -> float:
+    def stop_delays() -> tuple[float, float]:
+        """Until the board says that it is safe, and until the window is free to show that."""
         rig.push()
         wait(lambda: rig.control.rig.state == "PLAY")
+        due, lines = time.time() + 0.5, []
+        listener = rig.control.traffic.connect(lambda news: lines.extend(news))
         seconds = delay(rig.toolbar.stop_button, lambda: rig.control.rig.state != "PLAY")
         wait(lambda: not rig.control.activity)
-        return seconds
+        rig.control.traffic.disconnect(listener)
+        return next(line.time for line in lines if "SAFE" in line.text) - due, seconds
+
+    def report_stops(title: str) -> None:
+        answered, shown = zip(*(stop_delays() for _ in range(15)), strict=True)
+        report(f"STOP, {title}", answered)
+        report("  until it shows", shown)
 
     run.set_speed(math.inf)
     bench.open(block(20, 20, 20))
@@ -153,14 +162,14 @@ def answers(window: MainWindow) -> None:
     wait(lambda: rig.control.rig)
     for name in ("hollow-worm", "worm"):  # the twin is simulated during a push
         bench.open(load(name))
-        report(f"STOP, {name}", [stop_delay() for _ in range(5)])
+        report_stops(name)
     run.reset()
     evolve = bench.panel("evolve")
     evolve.setup.change("generations", 10_000)
     evolve.start()
     wait(lambda: evolve.run)
     report("Pause, evolving", [pause_delay() for _ in range(5)])
-    report("STOP, evolving", [stop_delay() for _ in range(5)])
+    report_stops("evolving")
     evolve.job.cancel()
     wait(lambda: not evolve.running)
 
@@ -182,7 +191,7 @@ def memory(window: MainWindow) -> None:
         )
 
 
-def report(title: str, delays: list[float]) -> None:
+def report(title: str, delays: Sequence[float]) -> None:
     print(
         f"{title:20} {1000 * statistics.median(delays):5.0f} ms median, {1000 * max(delays):.0f} ms slowest"
     )

@@ -10,6 +10,8 @@ from pathlib import Path
 
 from voxelgait.errors import Cancelled
 
+LIVE_RUN, SEARCH = 4, 12  # how nice their threads are
+
 
 class Progress:
     """Passed to a long job, which reports to it; any thread may read it, pause it or cancel it."""
@@ -80,3 +82,10 @@ def usable_memory() -> float:
         with suppress(OSError, ValueError):  # no container, or no limit
             limits.append(int(Path("/sys/fs/cgroup/memory.max").read_text()) - process.memory_info().rss)
     return float(max(min(limits), 0))
+
+
+def give_way(niceness: int) -> None:
+    """For a thread that fills a core, so that the window goes first. Only on Linux is niceness its own."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.nice(niceness)

@@ -1,18 +1,15 @@
 """Running many variants of a scene at once: on this machine's cores, or on a Dask cluster."""
 
 import logging
-import os
-import sys
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import FIRST_EXCEPTION, CancelledError, Executor, Future, ThreadPoolExecutor, wait
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Self
 
 from numpy.typing import ArrayLike
 
 from voxelgait.errors import VoxelgaitError
-from voxelgait.jobs import Progress, usable_cores
+from voxelgait.jobs import SEARCH, Progress, give_way, usable_cores
 from voxelgait.physics.runs import simulate_batch
 from voxelgait.physics.scene import Scene
 from voxelgait.physics.trace import Trace
@@ -21,7 +18,6 @@ Times = ArrayLike | Callable[[Scene], ArrayLike]
 MOST_THREADS = 1024
 CONNECT_SECONDS = 10
 POLL_SECONDS = 0.1
-NICENESS = 10
 
 
 class ClusterError(VoxelgaitError):
@@ -53,7 +49,7 @@ class Workers:
         self._executor: Executor = (
             self._client.get_executor(pure=False)
             if self._client
-            else ThreadPoolExecutor(count or usable_cores(), "voxelgait-worker", _give_way)
+            else ThreadPoolExecutor(count or usable_cores(), "voxelgait-worker", give_way, (SEARCH,))
         )
 
     def __enter__(self) -> Self:
@@ -121,13 +117,6 @@ class Workers:
         finally:
             for future in futures:
                 future.cancel()
-
-
-def _give_way() -> None:
-    """Workers fill every core, so the window goes first. Only on Linux is niceness a thread's own."""
-    if sys.platform == "linux":
-        with suppress(OSError):
-            os.nice(NICENESS)
 
 
 def _run_batch(batch: Batch, progress: Progress | None) -> list[Trace]:

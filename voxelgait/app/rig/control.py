@@ -1,5 +1,6 @@
 """The window's side of a rig: the connection, the profile, and whatever the rig is doing."""
 
+import gc
 import time
 import warnings
 from collections import deque
@@ -18,6 +19,7 @@ from voxelgait.hardware.rig import Event, Ping, Rig, Switch
 from voxelgait.hardware.session import Session
 from voxelgait.hardware.virtual.port import VirtualPort
 from voxelgait.hardware.virtual.robot import VirtualRig
+from voxelgait.jobs import LIVE_RUN, give_way
 from voxelgait.physics.scene import Scene
 
 if TYPE_CHECKING:
@@ -94,6 +96,8 @@ class RigControl(QObject):
         profile, inbox = self.profile(), self._inbox
 
         def connect() -> Rig:
+            if port == VIRTUAL:  # this thread then simulates its robot
+                give_way(LIVE_RUN)
             rig = runs.connect(
                 self._virtual_settings() if port == VIRTUAL else port,
                 profile,
@@ -136,6 +140,8 @@ class RigControl(QObject):
             self._prepare(rig, wanted, afresh=scene is not None)
             return work(rig)
 
+        if activity:  # a collection of the whole heap would leave STOP deaf for a tenth of a second
+            gc.freeze()
         self._tasks.append(_Task(session.submit(prepared), activity, on_done))
         self.changed.emit()
 
@@ -211,6 +217,8 @@ class RigControl(QObject):
         self.changed.emit()
 
     def _finish(self, task: _Task) -> None:
+        if task.activity:
+            gc.unfreeze()
         error = task.future.exception()
         if error is None and task.on_done:
             task.on_done(task.future.result())

@@ -23,6 +23,8 @@ from voxelgait.physics.trace import Trace
 from voxelgait.workflows.sweeps import Sweep
 
 POLL_MS = 10
+# A twin that fills much of a core is drawn less often, so that a click on STOP finds the window free.
+SLOW_TWIN, SLOW_TWIN_GAP = 8, 0.1  # times real time; seconds
 STALL_SECONDS = 2.0
 SAMPLES_PER_FRAME = 4  # at any speed, the replay of the scene's duration is at least this fine
 MOST_SIGNALS = 200  # of a scene's own; the others are sampled once they are watched
@@ -342,6 +344,8 @@ class Runner(QObject):
 
     def _poll(self) -> None:
         now = time.monotonic()
+        if self.is_twin and self.capacity < SLOW_TWIN and now - self._heard < SLOW_TWIN_GAP:
+            return
         elapsed, self._polled = now - self._polled, now
         if worker := self._worker:
             reports = [worker.reports.popleft() for _ in range(len(worker.reports))]

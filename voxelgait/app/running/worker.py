@@ -15,6 +15,7 @@ import numpy as np
 from voxelgait.app.running.retake import Script
 from voxelgait.app.threads import join
 from voxelgait.errors import SceneError
+from voxelgait.jobs import LIVE_RUN, give_way
 from voxelgait.physics.frame import Frame, Part
 from voxelgait.physics.scene import Scene, Signal
 from voxelgait.physics.simulation import Event, Input, Simulation
@@ -139,6 +140,7 @@ class Worker:
         join(self._thread, wait)
 
     def _work(self, scene: Scene, seed: int) -> None:
+        give_way(LIVE_RUN)
         try:
             self._simulation = scene.simulation(seed)
             self._report.frames.append(self._simulation.frame(self._field))

@@ -20,9 +20,12 @@ RESULTS = {"docking": ("joints", "body.loose.x"), "parting": ("joints",), "conve
 
 def cost() -> None:
     worms = [vg.load(name) for name in ("worm", "magnet-worm")]
-    welded, joined = (cpu_seconds(partial(vg.simulate, worm, 10, signals=["x"]), 5) for worm in worms)
+    turns = [
+        [cpu_seconds(partial(vg.simulate, worm, 10, signals=["x"])) for worm in worms] for _ in range(15)
+    ]
+    welded, joined = map(min, zip(*turns, strict=True))  # in turns, so that a busy spell falls on both
     print(
-        f"magnet-worm costs {joined / welded:.1f} times the welded worm, at {10 / joined:.0f} times real time"
+        f"magnet-worm costs {joined / welded:.2f} times the welded worm, at {10 / joined:.0f} times real time"
     )
 
 

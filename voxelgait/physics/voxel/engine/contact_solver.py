@@ -41,6 +41,7 @@ from voxelgait.physics.voxel.engine.vectors import (
 _SWEEPS = 4
 _SETTLED = 1e-2  # a row whose impulse changes by a smaller part of itself disturbs no other
 _FASTEST_MEETING = 0.5  # voxels in a step. Faster surfaces can miss each other.
+_BRISK = 0.01  # voxels in a step. From a slower motion, only a hold gets that fast at once.
 _ROUNDING = 1e-5  # voxels of overlap, which are left alone
 _LEAST_GIVE = 1e-9  # a row whose nodes are held must stay finite
 _ARMED = 2  # only a row of two partners has an arm, which turns the second
@@ -66,10 +67,10 @@ def solve_contacts(team: Team, model: Model, state: State, contacts: Contacts) -
                 if partners[row.partners[own]].step != clock.steps:
                     _predict(model, state, partners[row.partners[own]], world, kick)
         for index in active[:count]:
-            row = rows[index]
-            _prepare(state, contacts, row, partners, kick)
-            meeting = _velocity(contacts, row, partners)
-            if row.other >= 0 and dot(meeting, meeting) > (_FASTEST_MEETING * per_pace) ** 2:
+            _prepare(state, contacts, rows[index], partners, kick)
+        for index in active[: count if model.holds or clock.fastest > _BRISK else 0]:
+            meeting = _velocity(contacts, rows[index], partners)
+            if rows[index].other >= 0 and dot(meeting, meeting) > (_FASTEST_MEETING * per_pace) ** 2:
                 report(team, team.reports.fault, world, TOO_FAST)
         for index in active[:count]:
             _apply(contacts, rows[index], partners, read(rows[index].force))
@@ -83,12 +84,14 @@ def solve_contacts(team: Team, model: Model, state: State, contacts: Contacts) -
                 break
         for index in active[:count]:
             _note_slip(state, contacts, rows[index], partners, pace)
+        lifted = 0.0
         for index in active[:count]:
             row = rows[index]
             write(row.force, read(row.force) * per_kick)
             _load_nodes(state, contacts, row, partners)
             if row.gap < -_ROUNDING:
-                report(team, team.reports.swelling, world, _lift(state, contacts, row, partners))
+                lifted = max(lifted, _lift(state, contacts, row, partners))
+        report(team, team.reports.swelling, world, math.sqrt(lifted))
 
 
 @inlined
@@ -156,7 +159,8 @@ def _prepare(state: State, contacts: Contacts, row: Record, partners: Array, kic
         tangent_give += dot(arm, arm) * max(components(turn))
     # If the holds take nearly all of an impulse, the row would need a huge one to do anything.
     normal_give = max(_LEAST_GIVE + sum(components(along)), 0.01 * tangent_give)
-    row.normal_mass, row.tangent_mass = 1 / normal_give, 1 / tangent_give
+    per_both = 1 / (normal_give * tangent_give)
+    row.normal_mass, row.tangent_mass = tangent_give * per_both, normal_give * per_both
     if not dot(read(row.force), normal):  # a voxel that slides onto a new face goes on sliding
         row.slip = peek(state.nodes.slip, partners[row.partners[0]].entry)
     write(row.force, read(row.force) * kick)
@@ -261,7 +265,7 @@ def _load_nodes(state: State, contacts: Contacts, row: Record, partners: Array) 
 def _lift(state: State, contacts: Contacts, row: Record, partners: Array) -> float:
     """Undo a little of an overlap, and keep the centre of mass.
 
-    Returns the furthest that a node has been moved.
+    Returns the square of the furthest that a node has been moved.
     """
     normal, wanted = read(row.normal), min(-row.gap, FASTEST_LIFT)
     for own in _members(contacts, row):
@@ -275,4 +279,4 @@ def _lift(state: State, contacts: Contacts, row: Record, partners: Array) -> flo
         nudge(state.nodes.shift, partner.entry, components(move))
         write(partner.lift, read(partner.lift) + move)
         furthest = max(furthest, dot(read(partner.lift), read(partner.lift)))
-    return math.sqrt(furthest)
+    return furthest

@@ -27,9 +27,8 @@ CLOSED, PIECES, TENSION = range(3)
 # For each world. A joint closes and parts at these least gaps. `due_at` is the odometer's reading when the
 # list must be made again, and `changes` counts on past the log's room.
 FIELD = record("strength length reach closes_at parts_at due_at", whole="listed changes")
-MAGNET = record(
-    "edge", whole="first last", rest=VECTOR, centre=VECTOR, force=VECTOR
-)  # `first` and `last` bound its nodes
+# `first` and `last` bound its nodes. Between listings, only one that `is_near` another is followed.
+MAGNET = record("edge", whole="first last is_near", rest=VECTOR, centre=VECTOR, force=VECTOR)
 # `near` has a bit for each pair of magnets: 8 times the first module's, plus the other's. The forces are
 # on the first module.
 JOINT = record("", whole="one other near closed", pull=3, push=3)
@@ -56,14 +55,17 @@ def load_magnets(team: Team, model: Model, state: State, joints: Joints) -> None
         clock, field, magnets = state.clocks[world], joints.fields[world], joints.magnets[world]
         if not clock.running:
             continue
+        is_due = clock.odometer >= field.due_at
         for magnet in magnets:
+            if not (magnet.is_near or is_due):
+                continue
             centre = read(magnet.rest)
             for member in range(magnet.first, magnet.last):
                 entry = index_of(joints.nodes[index_of(member)]) * model.worlds + world
                 centre += vector_at(state.nodes.shift, entry) * joints.shares[index_of(member)]
             write(magnet.centre, centre)
             write(magnet.force, zero())
-        if clock.odometer >= field.due_at:
+        if is_due:
             _list_joints(joints, world)
             field.due_at = clock.odometer + _MARGIN
         for number in joints.listed[world, : field.listed]:
@@ -76,7 +78,7 @@ def load_magnets(team: Team, model: Model, state: State, joints: Joints) -> None
                     change.time, change.joint, change.closed = clock.time, number, joint.closed
                 field.changes += 1
         for magnet in magnets:
-            for member in range(magnet.first, magnet.last):
+            for member in range(magnet.first, magnet.last if magnet.is_near else 0):
                 entry = index_of(joints.nodes[index_of(member)]) * model.worlds + world
                 force = read(magnet.force) * joints.shares[index_of(member)]
                 nudge(state.loads.force, entry, components(force))
@@ -115,6 +117,8 @@ def _magnets_of(magnets: Array, joint: Record, pair: int) -> tuple[Record, Recor
 def _list_joints(joints: Joints, world: int) -> None:
     field, magnets = joints.fields[world], joints.magnets[world]
     field.listed = 0
+    for magnet in magnets:
+        magnet.is_near = False
     for number in range(joints.joints.shape[1]):
         joint = joints.joints[world, number]
         joint.near = 0
@@ -124,6 +128,7 @@ def _list_joints(joints: Joints, world: int) -> None:
             within = 0.5 * (one.edge + other.edge) + field.reach + _MARGIN
             if one.edge and other.edge and vectors.dot(apart, apart) < within * within:
                 joint.near |= 1 << pair
+                one.is_near = other.is_near = True
         if joint.near or joint.closed:
             joints.listed[world, field.listed] = number
             field.listed += 1

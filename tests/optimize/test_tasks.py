@@ -6,6 +6,7 @@ import pytest
 import voxelgait as vg
 from voxelgait.errors import SceneError
 from voxelgait.io.robots import in_task, voxel_robot
+from voxelgait.optimize.bodies.search import BodySearch
 from voxelgait.optimize.tasks import episode_seeds
 
 GRUB = np.array([4, 3, 3]).reshape(3, 1, 1) * np.ones((3, 2, 1), int)
@@ -54,12 +55,14 @@ def test_a_brain_evolves_for_a_task_on_seeds_that_no_test_uses(tmp_path):
     assert run.best_fitness == min(vg.simulate(run.best_scene, seed=seed)["reward"][-1] for seed in seeds)
 
 
-def test_bodies_and_brains_evolve_together_and_resume(tmp_path):
+def test_bodies_and_brains_evolve_together_and_resume(tmp_path, monkeypatch):
+    """It looks at all that were scored. Which of them survive so short a search is chance."""
+    robots, make = [], BodySearch._robot
+    monkeypatch.setattr(BodySearch, "_robot", lambda *given: robots.append(make(*given)) or robots[-1])
     settings = {"task": "throw", "brain": True, "population": 6, "episodes": 1, "body": {"size": (3, 2, 2)}}
     whole = vg.evolve(out=tmp_path / "whole", generations=3, **settings)
     vg.evolve(out=tmp_path / "parts", generations=2, **settings)
     assert vg.evolve(out=tmp_path / "parts", generations=3, resume=True).best_scene == whole.best_scene
-    robots = [whole.scene_of(member) for member in whole._search._population]
     assert len({robot.brain.weights for robot in robots}) > 1
     assert len({robot.voxels.cells.tobytes() for robot in robots}) > 1
     assert all(robot.task == whole.scene.task and "block" in robot.bodies for robot in robots)

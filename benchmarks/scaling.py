@@ -42,8 +42,9 @@ def costs(runs: list[tuple[np.ndarray, int]]) -> list[float]:
     best = [np.inf] * len(runs)
     for _ in range(STRETCHES):
         for index, (simulation, (cells, _)) in enumerate(zip(simulations, runs, strict=True)):
-            steps, began = VOXEL_STEPS // len(cells), time.perf_counter()
-            simulation.advance_to((simulation.steps + steps) * simulation.step)
+            before, began = simulation.steps, time.perf_counter()
+            simulation.advance_to(simulation.time + VOXEL_STEPS // len(cells) * simulation.step)
+            steps = simulation.steps - before  # violent motion shortens them
             best[index] = min(best[index], (time.perf_counter() - began) / (steps * len(cells)) * 1e9)
     return best
 

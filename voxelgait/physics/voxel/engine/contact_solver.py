@@ -41,7 +41,6 @@ from voxelgait.physics.voxel.engine.vectors import (
 _SWEEPS = 4
 _SETTLED = 1e-2  # a row whose impulse changes by a smaller part of itself disturbs no other
 _FASTEST_MEETING = 0.5  # voxels in a step. Faster surfaces can miss each other.
-_BRISK = 0.01  # voxels in a step. From a slower motion, only a hold gets that fast at once.
 _ROUNDING = 1e-5  # voxels of overlap, which are left alone
 _LEAST_GIVE = 1e-9  # a row whose nodes are held must stay finite
 _ARMED = 2  # only a row of two partners has an arm, which turns the second
@@ -67,10 +66,10 @@ def solve_contacts(team: Team, model: Model, state: State, contacts: Contacts) -
                 if partners[row.partners[own]].step != clock.steps:
                     _predict(model, state, partners[row.partners[own]], world, kick)
         for index in active[:count]:
-            _prepare(state, contacts, rows[index], partners, kick)
-        for index in active[: count if model.holds or clock.fastest > _BRISK else 0]:
-            meeting = _velocity(contacts, rows[index], partners)
-            if rows[index].other >= 0 and dot(meeting, meeting) > (_FASTEST_MEETING * per_pace) ** 2:
+            row = rows[index]
+            _prepare(state, contacts, row, partners, kick)
+            meeting = _velocity(contacts, row, partners)
+            if row.other >= 0 and dot(meeting, meeting) > (_FASTEST_MEETING * per_pace) ** 2:
                 report(team, team.reports.fault, world, TOO_FAST)
         for index in active[:count]:
             _apply(contacts, rows[index], partners, read(rows[index].force))
@@ -159,8 +158,7 @@ def _prepare(state: State, contacts: Contacts, row: Record, partners: Array, kic
         tangent_give += dot(arm, arm) * max(components(turn))
     # If the holds take nearly all of an impulse, the row would need a huge one to do anything.
     normal_give = max(_LEAST_GIVE + sum(components(along)), 0.01 * tangent_give)
-    per_both = 1 / (normal_give * tangent_give)
-    row.normal_mass, row.tangent_mass = tangent_give * per_both, normal_give * per_both
+    row.normal_mass, row.tangent_mass = 1 / normal_give, 1 / tangent_give
     if not dot(read(row.force), normal):  # a voxel that slides onto a new face goes on sliding
         row.slip = peek(state.nodes.slip, partners[row.partners[0]].entry)
     write(row.force, read(row.force) * kick)

@@ -12,11 +12,11 @@ takes.
 from voxelgait.physics.frame import Array
 from voxelgait.physics.jit import inlined
 from voxelgait.physics.records import record
-from voxelgait.physics.spatial import Axes, Vec, axes_of, vec
+from voxelgait.physics.spatial import Axes, Vec, axes_of
 from voxelgait.physics.voxel.engine.lanes import Value, index_of, wide
 from voxelgait.physics.voxel.engine.structs import Struct
 from voxelgait.physics.voxel.engine.tables import ONE_REGISTER, TRIO, Layout, Table, peek, poke, store
-from voxelgait.physics.voxel.engine.vectors import Vector, vector, vector_at
+from voxelgait.physics.voxel.engine.vectors import Vector, vector
 
 NO_FLOOR, RIGID_FLOOR, SPRING_FLOOR = range(3)
 SOUND, YIELDED, BROKEN = 0.0, 1.0, 2.0
@@ -142,8 +142,7 @@ def position_of(model: Model, state: State, place: int, world: int) -> Vec:
 @inlined
 def point_of(model: Model, state: State, place: int, world: int) -> Vector:
     """The same, in one register."""
-    cell, half = vector(vec(model.cells[index_of(place)])), half_edge(model)
-    return cell + vector((half, half, half)) + vector_at(state.nodes.shift, place * model.worlds + world)
+    return vector(position_of(model, state, index_of(place), world))
 
 
 @inlined

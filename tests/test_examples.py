@@ -6,7 +6,6 @@ import pytest
 import voxelgait
 from voxelgait.physics.kinds import KINDS
 
-RUN_WHOLE_ELSEWHERE = ("conveyor", "gripper")  # by test_magnets.py, and by benchmarks/cavities.py
 each_example = pytest.mark.parametrize("name", [example.name for example in voxelgait.examples()])
 
 
@@ -16,12 +15,10 @@ def test_every_kind_has_examples():
 
 @each_example
 def test_it_runs_to_its_end(name, cli, tmp_path):
-    scene = voxelgait.load(name)
-    duration = scene.duration / 10 if name in RUN_WHOLE_ELSEWHERE else scene.duration
-    done = cli("simulate", name, "--duration", duration, "--image", tmp_path / "end.png", "--json")
+    scene, done = voxelgait.load(name), cli("simulate", name, "--image", tmp_path / "end.png", "--json")
     assert done.code == 0, done.err
     arrived = done.json.get("success") and scene.task.ends_at_mark
-    assert arrived or done.json["duration"] == pytest.approx(duration)
+    assert arrived or done.json["duration"] == pytest.approx(scene.duration)
     assert done.json["signals"].keys() == scene.signals().keys()
     assert np.isfinite(done.json["displacement"]).all()
     assert (tmp_path / "end.png").stat().st_size > 5000

@@ -77,17 +77,17 @@ def test_a_lattice_of_fitted_ecoflex_follows_the_rows_that_it_has_not_seen(refer
 
 
 def gaps_of_the_loop(robot, rig, folder):
-    """Between the predicted and the measured travel of an evolved gait, without calibration and with it."""
+    """In predicted travel: of the first gait, and of an evolved one without calibration and with it."""
     cubes = [record(on_stand(robot, key), rig, 8) for key in robot.modules]
     responses = [f"modules.{key}.{name}" for key in robot.modules for name in ("inflate_gain", "fill_time")]
     scene = voxelgait.calibrate(robot, cubes, responses, hold_out=0).scene
-    scene = voxelgait.calibrate(
-        scene, record(robot, rig, 3 * robot.gait.period), "friction", hold_out=0
-    ).scene
+    crawl = record(robot, rig, 3 * robot.gait.period)
+    scene = voxelgait.calibrate(scene, crawl, "friction", hold_out=0).scene
     budget = {"population": 8, "generations": 2, "leaders": 0, "workers": 1}
     scene = voxelgait.evolve(scene, folder, from_scene=True, **budget).best_scene
     pushed = record(scene, rig, 4 * scene.gait.period)
-    trials = (voxelgait.compare([pushed], scenes=[predictor])[0] for predictor in (robot, scene))
+    pairs = (crawl, robot), (pushed, robot), (pushed, scene)
+    trials = (voxelgait.compare([recording], scenes=[predictor])[0] for recording, predictor in pairs)
     return [abs(own.simulated - own.mean) for own in trials]
 
 
@@ -95,5 +95,5 @@ def test_the_whole_loop_halves_the_median_gap_between_predicted_and_measured_tra
     """On beam cubes. benchmarks/loop.py does it on hollow ones."""
     worm = voxelgait.load("worm")
     gaps = [gaps_of_the_loop(worm, VirtualRig(seed=seed), tmp_path / str(seed)) for seed in range(3)]
-    uncalibrated, calibrated = np.median(gaps, 0)
-    assert calibrated < uncalibrated / 2, gaps
+    first, uncalibrated, calibrated = np.median(gaps, 0)
+    assert calibrated < min(first, uncalibrated) / 2, gaps

@@ -76,10 +76,10 @@ class Model(Struct):
 # step.
 # `need` is the split that the motion has called for in this tick. `last_pace` is 0 after a standstill.
 # `odometer` bounds how far any two surfaces have closed in on each other, and `sweep` how far one
-# has moved as seen from another, which may also turn.
+# has moved as seen from another, which may also turn. `skin_due` is the step at which skin.py looks again.
 CLOCK = record(
     "time start until pace last_pace fastest need odometer sweep energy",
-    whole="ticks part split steps last_step running stopped fault tears",
+    whole="ticks part split steps last_step running stopped fault tears skin_due",
     origin=3,
 )
 # The same for the vector passes, in each world's lanes. `kick` is how long loads act in this step, and `rate`

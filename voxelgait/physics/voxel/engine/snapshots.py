@@ -33,6 +33,7 @@ def _rows(parts: Parts) -> dict[str, tuple[Array | None, float]]:
         "reactions": (state.holds.reaction if parts.model.holds else None, 0),
         "modes": (parts.quirks.modes.array if parts.quirks else None, 0),
         "relaxed": (parts.maxwell.relaxed.array if parts.maxwell else None, 0),
+        "corners": (parts.skin.voxels.corners if parts.skin else None, 0),
         "levels": (parts.muscles.fibres.level if parts.muscles else None, UNLIMITED),
     }
 
@@ -79,6 +80,10 @@ def load(
     state.headings[world] = [named["headings"].get(key, 0) for key in scene.voxels.body.keys]
     if not parts.muscles:
         topology.put(state.nodes.size, world, 1)
+    if parts.skin:
+        parts.skin.renewal["loaded"] = True
+        if not saved["corners"].size or parts.model.tears:
+            clock["skin_due"] = 0
     if parts.curves:  # nothing is in any segment, so each is found again
         laws = parts.curves.laws
         topology.put(laws.high, world, np.where(topology.take(laws.last, world), -np.inf, np.inf))

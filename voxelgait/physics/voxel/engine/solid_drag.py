@@ -1,4 +1,4 @@
-"""Water's drag on the outer faces of a solid. The law is that of fluid.py."""
+"""Water's drag on the outer faces of a solid. The law is that of skin.py."""
 
 from voxelgait.physics.spatial import along, cross, dot, scale
 from voxelgait.physics.voxel.engine.data import Model, State

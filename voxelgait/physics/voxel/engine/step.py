@@ -9,6 +9,7 @@ from voxelgait.physics.voxel.engine import (
     control_tables,
     fluid,
     poisson,
+    skin,
     solid_tables,
     task_tables,
     world_tables,
@@ -172,9 +173,11 @@ class Parts:
         if self.features.buoyancy:
             yield fluid.load_buoyancy, model, state, self.fluid
         if self.skin:
-            yield fluid.place_corners, model, state, self.skin
-            yield fluid.join_corners, self.skin
-            yield fluid.load_drag, model, state, self.fluid, self.skin
+            yield skin.time_skin, model, state, self.skin
+            yield skin.place_corners, model, state, self.skin
+            yield skin.join_corners, self.skin
+            yield skin.shape_facets, model, state, self.skin
+            yield skin.load_drag, state, self.fluid, self.skin
         if self.wet:
             yield load_solid_drag, model, state, self.solids, self.fluid, self.wet
         if self.regions:

@@ -7,16 +7,17 @@ import numpy as np
 
 from voxelgait.physics.frame import Array
 from voxelgait.physics.records import fill
-from voxelgait.physics.voxel.engine import contacts, fluid, regions
+from voxelgait.physics.voxel.engine import contacts, fluid, regions, skin
 from voxelgait.physics.voxel.engine.blueprint import Blueprint
 from voxelgait.physics.voxel.engine.broad_phase import NOWHERE
 from voxelgait.physics.voxel.engine.contacts import CLUSTER, Contacts, Sieve
 from voxelgait.physics.voxel.engine.data import FAR_ABOVE
 from voxelgait.physics.voxel.engine.faces import Faces
-from voxelgait.physics.voxel.engine.fluid import Fluid, Skin
+from voxelgait.physics.voxel.engine.fluid import Fluid
 from voxelgait.physics.voxel.engine.quirks import Rim
 from voxelgait.physics.voxel.engine.regions import Regions
 from voxelgait.physics.voxel.engine.scenery import OBSTACLE, SHAPES, THIN, Ground, Obstacles
+from voxelgait.physics.voxel.engine.skin import Skin
 from voxelgait.physics.voxel.engine.structs import Constant
 from voxelgait.physics.voxel.engine.tables import Table
 from voxelgait.physics.voxel.engine.topology import Topology
@@ -102,20 +103,29 @@ def build_skin(blueprints: Sequence[Blueprint], topology: Topology) -> Skin:
     to_voxels = np.full((len(distinct), 8), -1, np.int32)
     to_voxels[to_vertices, np.arange(8)] = np.arange(topology.count)[:, None]
     entries = -(-len(distinct) * topology.worlds // topology.lanes) * topology.lanes
-    skin = Skin(
-        ignores_size=blueprints[0].features.drag_ignores_size,
+    features, voxels = blueprints[0].features, topology.table(skin.SKIN)
+    exposed = blueprints[0].scene.joined().T < 0
+    for world in range(len(blueprints)):
+        topology.fill(voxels, world, {"wet_behind": exposed[::2], "wet_ahead": exposed[1::2]})
+    wet = np.r_[voxels.wet_behind, voxels.wet_ahead].reshape(6, -1, topology.lanes).any(2) | features.tears
+    facet_starts = 2 * topology.lanes * np.r_[0, wet.sum(0).cumsum()]
+    own = Skin(
+        ignores_size=features.drag_ignores_size,
+        # float64 asks for the last digit, and a tear opens faces at once.
+        most_steps=skin.MOST_STEPS if topology.dtype == _SINGLE and not features.tears else 1,
         vertex_entries=entries,
-        voxels=topology.table(fluid.SKIN),
-        vertices=Table(fluid.VERTICES, entries, topology.dtype),
+        renewal=np.zeros(1, skin.RENEWAL),
+        lead=topology.registers(skin.LEAD),
+        voxels=voxels,
+        vertices=Table(skin.VERTICES, entries, topology.dtype),
+        facets=Table(skin.FACETS, int(facet_starts[-1]), topology.dtype),
+        facet_starts=facet_starts,
         to_vertices=topology.windows(to_vertices),
         to_voxels=topology.windows(to_voxels),
     )
     shares = np.repeat(1 / np.bincount(numbers.ravel()), topology.worlds)
-    skin.vertices.share[: len(shares)] = shares
-    exposed = blueprints[0].scene.joined().T < 0
-    for world in range(len(blueprints)):
-        topology.fill(skin.voxels, world, {"wet_behind": exposed[::2], "wet_ahead": exposed[1::2]})
-    return skin
+    own.vertices.share[: len(shares)] = shares
+    return own
 
 
 def build_rim(blueprints: Sequence[Blueprint]) -> Rim:

@@ -29,6 +29,7 @@ _FLOAT64_BELOW = 2.5e-5
 # A rigid material is simulated with this many times the soft ones' modulus, or more if its weight makes that
 # free; and in a body with nothing soft, with the modulus of hard rubber.
 _RIGID_CONTRAST, _RIGID_ALONE = 10, 1e7
+_EACH_BOND = np.full(6, 2.25)  # its weight in the bound of stable_steps()
 _FEW_VOXELS = 200  # whose bonds take more time to find again than memory to keep
 
 
@@ -55,6 +56,7 @@ class Mechanics:
         self.scene, self.edge = scene, scene.voxel_size
         voxels = scene.voxels
         self.materials = [scene.materials[key] for key in voxels.material.keys]
+        self._codes = voxels.material.codes.astype(np.intp)  # which index without being converted
         self.channels = scene.channel_numbers()
         self.regions = {key: np.flatnonzero(r.contains(voxels.cells)) for key, r in scene.regions.items()}
         self.fixed = np.zeros((len(voxels), 6), bool)
@@ -70,6 +72,10 @@ class Mechanics:
                 self.mass[own] *= module.mass / self.mass[own].sum()
         for key, rows in self.regions.items():
             self.mass[rows] += scene.regions[key].mass / max(len(rows), 1)
+        # A static solution is that of the relaxed material.
+        lossy = not scene.solver.relax and any(material.loss_factor for material in self.materials)
+        self.loss_factors = self.each("loss_factor") if lossy else None
+        self._all_bonds: Bonds | None = None
         self._stiffen(softened)
 
     def _connect(self) -> None:
@@ -84,7 +90,7 @@ class Mechanics:
         true = [material.initial_modulus for material in self.materials]
         soft = [simulated_modulus(material, self.materials) for material in self.materials]
         self._scales_masses = scene.solver.relax and not softened and soft != true
-        moduli = np.array(true if self._scales_masses else soft).take(voxels.material.codes)
+        moduli = np.array(true if self._scales_masses else soft)[self._codes]
         self.contact_modulus = voxels.layer("modulus", moduli) if "modulus" in voxels.layers else moduli
         self.modulus = moduli if scene.quirks.modulus_layer_only_in_contacts else self.contact_modulus
         self.inertia = self.mass  # what it moves with
@@ -93,12 +99,7 @@ class Mechanics:
 
     def each(self, name: str) -> Array:
         """For each voxel, a value of its material."""
-        values = np.array([getattr(material, name) for material in self.materials], float)
-        return values.take(self.scene.voxels.material.codes, 0)
-
-    @cached_property
-    def has_bonds(self) -> Array:
-        return np.asarray(self.bonded.max(1) >= 0)
+        return np.array([getattr(material, name) for material in self.materials], float)[self._codes]
 
     def critical_damping(self) -> Array:
         return 2 * np.sqrt(self.inertia * self.modulus * self.edge)
@@ -106,15 +107,12 @@ class Mechanics:
     def bonds(self, faces: slice) -> Bonds:
         if len(self.mass) > _FEW_VOXELS or self._scales_masses:  # whose inertia follows from the bonds
             return self._bonds(faces)
-        return Bonds(*[part[faces] for part in self._all_bonds])
-
-    @cached_property
-    def _all_bonds(self) -> Bonds:
-        return self._bonds(ALL_FACES)
+        every = self._all_bonds = self._all_bonds or self._bonds(ALL_FACES)
+        return every if faces is ALL_FACES else Bonds(*[part[faces] for part in every])
 
     def _bonds(self, faces: slice) -> Bonds:
         far = self.bonded.T[faces].astype(np.intp, order="C")
-        length = (far >= 0) * self.edge
+        length = np.where(far < 0, 0.0, self.edge)
         spring = in_series(self.modulus, far) * length
         if ratios := self.scene.quirks.damping_ratios:
             dampers = [ratios.bond * np.sqrt(spring * mass) for mass in (self.inertia, self.inertia[far])]
@@ -125,12 +123,6 @@ class Mechanics:
         else:
             dampers = [in_series(self.each("viscosity"), far) * length] * 2
         return Bonds(far, spring, dampers[0], dampers[1])
-
-    @cached_property
-    def loss_factors(self) -> Array | None:
-        """Each voxel's, unless none has one. A static solution is that of the relaxed material."""
-        lossy = any(material.loss_factor for material in self.materials)
-        return self.each("loss_factor") if lossy and not self.scene.solver.relax else None
 
     def bond_loss_factors(self, far: Array) -> Array:
         """Two halves in series: the softer one strains more, and so counts for more."""
@@ -170,7 +162,7 @@ class Mechanics:
         in_cycle = self.scene.gait.period / _LEAST_STEPS_IN_CYCLE if self.scene.gait.channels else math.inf
         return min(SAFETY * self.stable_steps().min(), in_cycle)
 
-    @cached_property
+    @property
     def tick(self) -> float:
         """The engine's unit of time, which is `least_split` steps at rest."""
         return self.step
@@ -219,10 +211,11 @@ class Mechanics:
             shortened = np.maximum(2 * _SHORT_BOND / (self._least_sizes + self._least_sizes[far]), 1) ** 2
             spring, damper = spring * shortened, damper * shortened
         stiffest = spring.max(0)
-        stiffest = np.where(stiffest, stiffest, self.modulus * self.edge)  # a loose voxel still collides
+        if np.count_nonzero(stiffest) < len(stiffest):  # a loose voxel still collides
+            stiffest = np.where(stiffest, stiffest, self.modulus * self.edge)
         # A bound on the largest eigenvalue of stiffness, and of damping, over mass; turning sets it.
-        square = (2.25 * spring.sum(0) + 3 * stiffest) / self.inertia
-        rate = (2.25 * damper.sum(0) + 3 * damper.max(0)) / self.inertia
+        square = (_EACH_BOND.dot(spring) + 3 * stiffest) / self.inertia
+        rate = (_EACH_BOND.dot(damper) + 3 * damper.max(0)) / self.inertia
         return stable_step(square, rate)
 
     @cached_property

@@ -11,6 +11,7 @@ from voxelgait.physics.frame import Array
 from voxelgait.physics.voxel.surface import CORNERS
 
 Rows = Array | slice
+_SIX_ONES = np.ones(6, np.uint8)
 _STRIDES = np.array([1, 2**16, 2**32])
 
 
@@ -22,6 +23,10 @@ class Centres:
     def __init__(self, cells: Array, bonded: Array, groups: Array) -> None:
         self.cells, self.neighbours, self.groups = cells, bonded, groups
         self.voxels = len(cells)
+
+    def degrees(self) -> Array:
+        """How many neighbours each node has."""
+        return (self.neighbours >= 0).view(np.uint8).dot(_SIX_ONES)
 
     @cached_property
     def of_voxels(self) -> Array:

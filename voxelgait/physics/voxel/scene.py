@@ -264,16 +264,18 @@ class VoxelScene(Scene):
     def channel_numbers(self) -> Array:
         """The same as places among the gait's channels, with -1 for none."""
         voxels, places = self.voxels, {key: place for place, key in enumerate(self.gait.channels)}
-        numbers = np.full(len(voxels), -1, np.int32)
-        for labels, channel_of in (
-            (voxels.material, {key: material.channel for key, material in self.materials.items()}),
-            (voxels.module, {key: module.channel for key, module in self.modules.items()}),
-            (voxels.channel, {key: key for key in places}),
-        ):
+
+        def numbers_by(labels: Labels, channel_of: Mapping[str, str | None]) -> Array:
             chosen = [places.get(channel_of.get(key) or "", -1) for key in labels.keys]
-            if max(chosen, default=-1) >= 0:
-                own = np.array(chosen, np.int32).take(labels.codes)
-                numbers = np.where(own >= 0, own, numbers)
+            return np.array(chosen, np.int32).take(labels.codes)
+
+        numbers = numbers_by(voxels.material, {key: own.channel for key, own in self.materials.items()})
+        if any(voxels.module.keys):
+            own = numbers_by(voxels.module, {key: own.channel for key, own in self.modules.items()})
+            numbers = np.where(own >= 0, own, numbers)
+        if any(voxels.channel.keys):
+            own = numbers_by(voxels.channel, {key: key for key in places})
+            numbers = np.where(own >= 0, own, numbers)
         return numbers
 
     def workspace(self) -> tuple[Cell, Cell]:

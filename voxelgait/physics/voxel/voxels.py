@@ -33,6 +33,7 @@ LAYERS = {
 DIRECTIONS = np.array([(-1, 0, 0), (1, 0, 0), (0, -1, 0), (0, 1, 0), (0, 0, -1), (0, 0, 1)], np.int32)
 _FACES_BEHIND = np.array([[0], [2], [4]])
 _STRIDES = np.array([1, 2**16, 2**32])
+_STEPS_AHEAD = _STRIDES[:, None]
 
 
 class Labels:
@@ -108,10 +109,13 @@ class Voxels:
             Labels.of(labels, len(given)).take(rows) for labels in (material, channel, module, body)
         )
         self.layers: dict[str, Array] = {}
+        self._patchy: set[str] = set()  # the layers that are not set everywhere
         for name, values in sorted(layers.items()):
             column = _one_for_each(np.asarray(values, float), len(given), name)[rows]
             _check_layer(name, column)
-            if not np.isnan(column).all():
+            if unset := np.count_nonzero(np.isnan(column)):
+                self._patchy.add(name)
+            if unset < len(column):
                 self.layers[name] = _frozen(column)
 
     @classmethod
@@ -160,7 +164,8 @@ class Voxels:
         """A layer's values, with a default wherever it is not set."""
         if name not in self.layers:
             return np.broadcast_to(np.asarray(default, float), len(self))
-        return np.where(np.isnan(self.layers[name]), default, self.layers[name])
+        values = self.layers[name]
+        return np.where(np.isnan(values), default, values) if name in self._patchy else values.copy()
 
     def find(self, cells: ArrayLike) -> Array:
         """The row of each cell, or -1 where it is empty."""
@@ -171,7 +176,7 @@ class Voxels:
     def neighbours(self) -> Array:
         """(n, 6) rows of the voxels across each face, or -1."""
         neighbours = np.full((len(self) + 1, 6), -1, np.int32)  # a last row takes the links to -1
-        ahead = self._rows(self._places + _STRIDES[:, None])
+        ahead = self._rows(self._places + _STEPS_AHEAD)
         neighbours[:-1, 1::2] = ahead.T
         neighbours[ahead, _FACES_BEHIND] = np.arange(len(self), dtype=np.int32)
         return _frozen(neighbours[:-1])
@@ -236,7 +241,8 @@ class Voxels:
         if not len(self):
             return np.full(places.shape, -1, np.int32)
         rows = self._places.searchsorted(places)
-        return np.where(self._places.take(rows, mode="clip") == places, rows, -1).astype(np.int32)
+        rows[self._places.take(rows, mode="clip") != places] = -1
+        return rows.astype(np.int32)
 
     @classmethod
     def __get_pydantic_core_schema__(cls, source: Any, handler: Any) -> core_schema.CoreSchema:
@@ -284,7 +290,7 @@ def _last_of_each(places: Array) -> Array:
 
 
 def _frozen(array: Array) -> Array:
-    array.flags.writeable = False
+    array.setflags(write=False)
     return array
 
 

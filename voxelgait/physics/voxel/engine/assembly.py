@@ -46,12 +46,12 @@ def build_model(blueprints: Sequence[Blueprint], topology: Topology) -> Model:
         neighbours=topology.neighbours,
         links=topology.links,
         bodies=topology.by_place(blueprints[0].scene.voxels.body.codes),
-        groups=blueprints[0].mechanics.nodes.groups[topology.rows].astype(np.int32),
+        groups=topology.in_order(blueprints[0].mechanics.nodes.groups).astype(np.int32),
         nodes=topology.table(data.NODE_CONSTANTS),
         bonds=topology.table(data.BOND_CONSTANTS, not features.solid),
         held=topology.table(data.HELD, features.holds),
     )
-    model.nodes.height[:] = FAR_ABOVE
+    model.nodes.height.fill(FAR_ABOVE)
     for world, blueprint in enumerate(blueprints):
         _fill_constants(model, topology, world, blueprint)
         _fill_nodes(model, topology, world, blueprint)
@@ -73,11 +73,12 @@ def build_state(model: Model, blueprints: Sequence[Blueprint], topology: Topolog
         excess=topology.table(data.EXCESS, model.nonlinear),
         holds=topology.table(data.HOLDS, model.holds),
     )
-    state.nodes.turn[3] = state.nodes.size[:] = state.timing.pace[:] = state.timing.kick[:] = 1
+    for rows in (state.nodes.turn[3], state.nodes.size, state.timing.pace, state.timing.kick):
+        rows.fill(1.0)
     for world, blueprint in enumerate(blueprints):
         scene, split = blueprint.scene, blueprint.mechanics.least_split
         fill(state.clocks[world], pace=1 / split, split=split, last_pace=scene.quirks.sudden_start)
-        if any(any(body.velocity) for body in scene.bodies.values()):
+        if scene.bodies and any(any(body.velocity) for body in scene.bodies.values()):
             of_body = {"": (0, 0, 0)} | {key: body.velocity for key, body in scene.bodies.items()}
             velocities = scene.voxels.body.map(of_body).T * (blueprint.tick / blueprint.edge)
             topology.put(state.nodes.velocity, world, [*map(blueprint.mechanics.nodes.mean, velocities)])
@@ -111,14 +112,14 @@ def _fill_nodes(model: Model, topology: Topology, world: int, blueprint: Bluepri
     values: dict[str, Any] = {
         "inverse_mass": inverse_mass,
         "weight": nodes.shares(mechanics.mass) / inertia,
-        "drag": drag,
-        "spin_drag": drag,
         "height": nodes.cells[:, 2] + nodes.offset,
         "springiness": nodes.mean(mechanics.contact_modulus) * per_modulus * inverse_mass,
         "static_friction": nodes.mean(mechanics.each("static_friction")),
         "sliding_friction": nodes.mean(mechanics.each("sliding_friction")),
         "stiffness": nodes.mean(mechanics.modulus) * per_modulus,
     }
+    if drag:
+        values["drag"] = values["spin_drag"] = drag
     if model.holds:
         fixed = np.array([nodes.shares(1.0 * freedom) > 0 for freedom in mechanics.fixed.T])
         topology.put(model.held.array, world, fixed)
@@ -133,10 +134,10 @@ def _fill_nodes(model: Model, topology: Topology, world: int, blueprint: Bluepri
     elif (
         (scene.world.floor or scene.world.terrain)
         and not model.solid
-        and (lone := ~mechanics.has_bonds).any()
+        and np.count_nonzero(topology.degrees) < len(inertia)
     ):
         rate = _ROLLING_LOSS * mechanics.critical_damping() / mechanics.inertia
-        values["spin_drag"] = 1 - (1 - drag) * np.where(lone, np.exp(-rate * tick), 1)
+        values["spin_drag"] = 1 - (1 - drag) * np.where(topology.degrees, 1, np.exp(-rate * tick))
     topology.fill(model.nodes, world, values)
 
 

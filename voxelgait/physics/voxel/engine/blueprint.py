@@ -1,7 +1,6 @@
 """One scene as the engine takes it: its mechanics, its units and its choice of equations."""
 
 import math
-from functools import cached_property
 from typing import NamedTuple
 
 from voxelgait.physics.voxel.curves import is_linear
@@ -61,6 +60,10 @@ class Blueprint:
         world, quirks, materials = scene.world, scene.quirks, self.mechanics.materials
         self.up = math.sin(world.slope), 0.0, math.cos(world.slope)
         self.gravity = tuple(-world.gravity * self.tick**2 / self.edge * part for part in self.up)
+        self.ground: HeightField | None = None  # in voxels
+        if world.terrain:
+            field = HeightField(*(part / self.edge for part in world.terrain.field()))
+            self.ground = field.extended(_ENDLESS)
         grows = not _GROWTH_LAYERS.isdisjoint(scene.voxels.layers)
         resized = quirks.min_size > 1 or (quirks.max_size or 1) < 1
         coupled = scene.solver.poisson_coupling and not solid
@@ -94,14 +97,6 @@ class Blueprint:
             floor_radius=quirks.floor_radius is not None,
             contact_distance=quirks.contact_distance is not None,
         )
-
-    @cached_property
-    def ground(self) -> HeightField | None:
-        """In voxels."""
-        terrain = self.scene.world.terrain
-        if terrain is None:
-            return None
-        return HeightField(*(part / self.edge for part in terrain.field())).extended(_ENDLESS)
 
     @property
     def shape(self) -> tuple[object, ...]:

@@ -18,12 +18,14 @@ from voxelgait.physics.voxel.engine.thinking import Mind
 from voxelgait.physics.voxel.engine.topology import Topology
 
 _LEAST_QUEUE, _MOST_QUEUE = 4, 10_000
+_NO_POINTS = np.zeros((0, 2))
 _UNTOLD = np.array([(0, 0, math.nan, math.nan, math.nan, 0, 0)], LINE_STATE)
 
 
 def build_control(blueprints: Sequence[Blueprint], topology: Topology) -> Control:
     shape = topology.worlds, len(blueprints[0].lines.names)
-    lines, points, room = np.zeros(shape, LINE), list[tuple[float, float | None]](), _LEAST_QUEUE
+    lines, room = np.zeros(shape, LINE), _LEAST_QUEUE
+    points: list[tuple[float, float | None]] = []
     for world, blueprint in enumerate(blueprints):
         scene = blueprint.scene
         for index, (key, _) in enumerate(blueprint.lines.names):
@@ -38,7 +40,7 @@ def build_control(blueprints: Sequence[Blueprint], topology: Topology) -> Contro
             )
     return Control(
         lines=lines,
-        points=np.array(points, "f8").reshape(-1, 2),
+        points=np.array(points, "f8") if points else _NO_POINTS,
         states=_UNTOLD.repeat(lines.size).reshape(shape),
         queues=np.zeros((*shape, room, 2)),
         openings=np.zeros((*shape, 2)),
@@ -73,7 +75,7 @@ def build_muscles(blueprints: Sequence[Blueprint], topology: Topology) -> Muscle
         directions=topology.table(muscles.DIRECTIONS, features.directional),
         wires=topology.runs(topology.by_place(blueprints[0].lines.of_voxel[:, None]), of_registers=True),
     )
-    own.fibres.level[:] = UNLIMITED
+    own.fibres.level.fill(UNLIMITED)
     for world, blueprint in enumerate(blueprints):
         voxels, quirks = blueprint.scene.voxels, blueprint.scene.quirks
         limits = (

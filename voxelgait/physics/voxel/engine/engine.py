@@ -1,7 +1,7 @@
 """The engine as Python drives it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 from threading import Thread
 
 import numpy as np
@@ -48,11 +48,12 @@ class Engine:
         self.threads = max(1, min(threads, len(topology.bounds) // 2))
         self.parts = parts = Parts(blueprints, topology, self.threads)
         self.clocks = parts.state.clocks[: len(blueprints)]
-        parts.state.clocks["stopped"][len(blueprints) :] = True
+        if len(blueprints) < topology.worlds:
+            parts.state.clocks["stopped"][len(blueprints) :] = True
         self._teams = self._teams_of(self.threads)
         self._alone = self._teams[0] if self.threads == 1 else self._teams_of(1)[0]
         self._programs: tuple[Program, Program] | None = None
-        self._program = lru_cache(maxsize=4)(partial(program_of, self._teams[0]))
+        self._known_programs: dict[tuple[Call, ...], Program] = {}
         self._sensing: dict[tuple[str, ...], tuple[Program, Readings]] = {}
         self._placers: dict[int, task_tables.Placer] = {}
         self._starts: dict[int, dict[str, Array]] = {}
@@ -186,14 +187,14 @@ class Engine:
         teams = []
         for thread in range(threads):
             slabs = self.topology.slabs_of(thread, threads)
-            first, last = int(slabs[0, 0]), int(slabs.max())
+            first, last = slabs[0][0], max(slabs)[1]
             teams.append(
                 Team(
                     thread=thread,
                     threads=threads,
                     first=first,
                     last=last,
-                    slabs=slabs,
+                    slabs=np.array(slabs),
                     gate=gate,
                     reports=reports,
                     chords=self.topology.registers(CHORDS),
@@ -217,10 +218,9 @@ class Engine:
     def _run(self) -> None:
         first, *others = self._teams
         if not self._programs:
-            self._programs = (
-                self._program(tuple(self.parts.checks())),
-                self._program(tuple(self.parts.step())),
-            )
+            calls, known = (tuple(self.parts.checks()), tuple(self.parts.step())), self._known_programs
+            self._known_programs = {own: known.get(own) or program_of(first, own) for own in calls}
+            self._programs = self._known_programs[calls[0]], self._known_programs[calls[1]]
         if not others:
             return run(first, *self._programs)
         run.address(first, *self._programs)  # compile here, not in a helper while the others spin

@@ -34,7 +34,7 @@ from voxelgait.physics.voxel.engine.tables import (
 )
 
 # One shape serves for at most this many steps, this many voxels of motion, and this part of a cycle.
-MOST_STEPS, _MOST_MOVE, _MOST_OF_CYCLE = 16, 0.2, 0.01
+MOST_STEPS, _MOST_MOVE, _MOST_OF_CYCLE = 12, 0.2, 0.01
 _TORN_APART = 0.5  # voxels
 
 # 1 for an exposed face; and each of the voxel's eight corners as x, y and z of its shift, which are state.

@@ -77,8 +77,9 @@ class Parts:
             self.relaxation = Relaxation(
                 bounds=topology.bounds, sums=topology.registers(SUMS, len(topology.bounds))
             )
-        self.activations = np.zeros((topology.worlds, 0))
-        self.tallies, self.goals = task_tables.empty_tallies(*given), task_tables.goal_offsets(*given)
+        self.activations = self.tallies = self.goals = np.zeros((topology.worlds, 0))
+        if blueprints[0].scene.task:
+            self.tallies, self.goals = task_tables.empty_tallies(*given), task_tables.goal_offsets(*given)
         self.drives_lines = True  # unless nothing listens to them
         self.mind: Mind | None = None
         self.nerves: Nerves | None = None

@@ -9,12 +9,11 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import infer_getattr, lower_getattr_generic, models, register_model
-from numba.mviewbuf import memoryview_get_buffer
 from numba.np.arrayobj import populate_array
 from numba.np.numpy_support import from_dtype
 
 from voxelgait.physics.voxel.engine.lanes import Lanes
-from voxelgait.physics.voxel.engine.tables import Table, TableType
+from voxelgait.physics.voxel.engine.tables import Table, TableType, data_address
 
 _WORD = ir.IntType(64)
 _TYPES: dict[tuple[Any, ...], "StructType"] = {}
@@ -36,7 +35,8 @@ class Struct:
         memory = array("q", words)
         key = (type(self), *fields, *kinds)
         kind = _TYPES.get(key) or _TYPES.setdefault(key, StructType(type(self).__name__, fields))
-        vars(self).update(fields, _memory=memory, _address=memory.buffer_info()[0], _type=kind)
+        fields["_memory"], fields["_address"], fields["_type"] = memory, memory.buffer_info()[0], kind
+        object.__setattr__(self, "__dict__", fields)
 
     def __setattr__(self, name: str, value: Any) -> None:
         offset, kind = type_of(self).fields[name]
@@ -60,20 +60,24 @@ def _packed(fields: dict[str, Any]) -> tuple[list[int], list[Any]]:
     words: list[int] = []
     key: list[Any] = []
     for value in fields.values():
-        if isinstance(value, Table):
-            words += value.address, value.stride
-            key += value.dtype, value.layout
-        elif isinstance(value, np.ndarray):
+        sort = type(value)
+        if sort is int or sort is bool:  # the commonest first
+            words.append(value)
+            key.append(None)
+        elif sort is np.ndarray:
             assert value.flags.c_contiguous
-            plain = value.view(np.uint8) if value.dtype.names else value  # a record's format is slow to list
-            words += memoryview_get_buffer(plain, True), *value.shape
+            words.append(data_address(value))
+            words += value.shape
             key += value.dtype, value.ndim
+        elif isinstance(value, Table):
+            words += value.address, value.stride
+            key += value.dtype, sort
         elif isinstance(value, Struct):
             words.append(address_of(value))
             key.append(id(type_of(value)))
         else:
             words.append(value)
-            key.append(value if type(value) is Constant else None)
+            key.append(value if sort is Constant else None)
     return words, key
 
 

@@ -4,8 +4,9 @@
 Nothing here tests bounds: the topology guarantees them.
 """
 
+import ctypes
 import operator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from llvmlite import ir
@@ -20,7 +21,6 @@ from numba.extending import (
     register_model,
     type_callable,
 )
-from numba.mviewbuf import memoryview_get_buffer
 
 from voxelgait.physics.frame import Array
 from voxelgait.physics.voxel.engine.lanes import (
@@ -36,6 +36,7 @@ from voxelgait.physics.voxel.engine.lanes import (
 TRIO = -3  # as a number of rows: one for each axis, loaded as a trio
 ONE_REGISTER = True
 WINDOW_WORDS = 2 + REGISTER_BYTES // 16  # see Topology.windows
+_word_at, _OBJECT_HEAD = ctypes.c_int64.from_address, object.__basicsize__
 _WHOLE = ir.IntType(64)
 
 
@@ -49,6 +50,8 @@ class Layout:
         for name, count in counts.items():
             self.rows[name] = self.size if count == 1 else slice(self.size, self.size + abs(count))
             self.size += abs(count)
+        properties = {name: _property_of(rows) for name, rows in self.rows.items()}
+        self.table: type[Table] = type("Table", (Table,), {"layout": self, **properties})
 
     def first(self, name: str) -> int:
         rows = self.rows[name]
@@ -56,23 +59,35 @@ class Layout:
 
 
 class Table:
-    """Zeros, aligned, with a register to spare at each end for the lanes that a mask hides."""
+    """Zeros, aligned, with a register to spare at each end for the lanes that a mask hides.
 
-    def __init__(self, layout: Layout, entries: int, dtype: np.dtype) -> None:
-        self.layout, self.dtype = layout, dtype
-        lanes = REGISTER_BYTES // dtype.itemsize
+    Each layout has a subclass, its `table`, in which the rows are properties.
+    """
+
+    layout: Layout
+
+    def __init__(self, entries: int, dtype: np.dtype) -> None:
+        self.dtype, count, lanes = dtype, self.layout.size, REGISTER_BYTES // dtype.itemsize
         # An odd number of registers, so that the rows share no cache set.
         self.stride = (-(-entries // lanes) | 1) * lanes if entries else 0
-        buffer = np.zeros(layout.size * self.stride + 4 * lanes, dtype)
-        address = memoryview_get_buffer(buffer, True)
+        buffer = np.zeros(count * self.stride + 4 * lanes, dtype)
+        address = data_address(buffer)
         start = REGISTER_BYTES + -address % REGISTER_BYTES
         self.address = address + start
-        self.array: Array = np.ndarray((layout.size, self.stride), dtype, buffer, start)
+        self.array: Array = np.ndarray((count, self.stride), dtype, buffer, start)
 
-    def __getattr__(self, name: str) -> Array:
-        if name not in self.layout.rows:
-            raise AttributeError(name)
-        return self.array[self.layout.rows[name]]
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Array: ...
+
+
+def _property_of(rows: int | slice) -> property:
+    return property(lambda table: table.array[rows])
+
+
+def data_address(array: Array) -> int:
+    """PyArray_DATA of NumPy's C interface. `array.ctypes.data` takes several times as long."""
+    return _word_at(id(array) + _OBJECT_HEAD).value
 
 
 class TableType(types.Type):

@@ -29,7 +29,7 @@ class Topology:
         self.entries = -(-self.count * self.worlds // self.lanes) * self.lanes
         self.places = self.rows = np.arange(self.count, dtype=np.int32)
         self._reordered = self.count >= LARGE_BODY or isinstance(nodes, Corners)
-        self.cells, self.neighbours = np.array(cells), np.array(bonded, order="C")
+        self.cells, self.neighbours = cells, np.array(bonded, order="C")
         self.sides = _XYZ  # the axes, from the one that places run along first
         bounds = [0, self.entries, self.entries]
         if self._reordered:
@@ -46,15 +46,15 @@ class Topology:
             bounds = self._slabs(int(reach.max())) or bounds
         self.bounds = np.array(bounds, np.int64)  # the first entry of each slab, and the end
         self.links = self.runs(self.neighbours)
-        self.outer = (self.neighbours.min(1) < 0).nonzero()[0].astype(np.int32)  # with an exposed face
+        self.degrees = nodes.degrees()  # by row
 
     def table(self, layout: Layout, used: object = True) -> Table:
         """With an entry for each node of each world, or with none if it is not used."""
-        return Table(layout, self.entries, self.dtype) if used else _empty(layout, self.dtype)
+        return layout.table(self.entries, self.dtype) if used else _empty(layout, self.dtype)
 
     def registers(self, layout: Layout, count: int = 1) -> Table:
         """With a lane for each world, this many times."""
-        return Table(layout, count * self.lanes, self.dtype)
+        return layout.table(count * self.lanes, self.dtype)
 
     def put(self, rows: Array, world: int, values: ArrayLike) -> None:
         """Write values, whose last axis is the voxels or all nodes, into one world of a table's rows."""
@@ -62,9 +62,9 @@ class Topology:
 
     def fill(self, table: Table, world: int, values: Mapping[str, Any]) -> None:
         """The same for several rows, by name."""
-        own = table.array[:, world :: self.worlds]
+        own, rows = table.array[:, world : self.count * self.worlds : self.worlds], table.layout.rows
         for name, value in values.items():
-            own[table.layout.rows[name], self._order(value)] = value
+            own[(rows[name], self._order(value)) if self._reordered else rows[name]] = value
 
     def take(self, rows: Array, world: int, all_nodes: bool = False) -> Array:
         """By voxel, or else by node."""
@@ -73,8 +73,14 @@ class Topology:
             rows[..., world :: self.worlds][..., self.places[:count] if self._reordered else slice(count)]
         )
 
+    def in_order(self, values: Array) -> Array:
+        """One for each node, in the engine's order."""
+        return values[self.rows] if self._reordered else values
+
     def by_place(self, values: Array) -> Array:
         """Whole numbers for each voxel, in the engine's order. The other nodes get -1."""
+        if not self._reordered:
+            return values.astype(np.int32)
         ordered = np.full((self.count, *values.shape[1:]), -1, np.int32)
         ordered[self.places[: self.voxels]] = values
         return ordered
@@ -116,7 +122,7 @@ class Topology:
         windows = np.zeros((blocks + WINDOW_WORDS * len(targets)) * targets.shape[1] + 1, np.int32)
         return windows[: _frame(targets, self.worlds, self.lanes, windows, windows.view(np.uint8))].copy()
 
-    def slabs_of(self, thread: int, threads: int) -> Array:
+    def slabs_of(self, thread: int, threads: int) -> list[list[int]]:
         """A thread's ranges of entries, for passes that add to the next slab too.
 
         All threads do their first slab and then meet. An odd slab follows both its neighbours, so a node
@@ -128,7 +134,7 @@ class Topology:
         for odd in range(first + 1, last, 2):
             order += [odd + 1, odd] if odd + 1 < last else [odd]
         bounds = self.bounds.tolist()
-        return np.array([bounds[slab : slab + 2] for slab in order])
+        return [bounds[slab : slab + 2] for slab in order]
 
     def _slabs(self, reach: int) -> list[int]:
         """No bond skips a slab. They follow from the body alone, so the threads cannot change a result."""
@@ -141,7 +147,7 @@ class Topology:
 
 @cache
 def _empty(layout: Layout, dtype: np.dtype) -> Table:
-    return Table(layout, 0, dtype)
+    return layout.table(0, dtype)
 
 
 @sealed_kernel

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
@@ -19,7 +20,6 @@ from voxelgait.physics.voxel.engine.regions import Regions
 from voxelgait.physics.voxel.engine.scenery import OBSTACLE, SHAPES, THIN, Ground, Obstacles
 from voxelgait.physics.voxel.engine.skin import Skin
 from voxelgait.physics.voxel.engine.structs import Constant
-from voxelgait.physics.voxel.engine.tables import Table
 from voxelgait.physics.voxel.engine.topology import Topology
 from voxelgait.physics.voxel.surface import CORNERS
 
@@ -117,8 +117,8 @@ def build_skin(blueprints: Sequence[Blueprint], topology: Topology) -> Skin:
         renewal=np.zeros(1, skin.RENEWAL),
         lead=topology.registers(skin.LEAD),
         voxels=voxels,
-        vertices=Table(skin.VERTICES, entries, topology.dtype),
-        facets=Table(skin.FACETS, int(facet_starts[-1]), topology.dtype),
+        vertices=skin.VERTICES.table(entries, topology.dtype),
+        facets=skin.FACETS.table(int(facet_starts[-1]), topology.dtype),
         facet_starts=facet_starts,
         to_vertices=topology.windows(to_vertices),
         to_voxels=topology.windows(to_voxels),
@@ -175,46 +175,53 @@ def build_contacts(
     if not (voxels_meet or features.obstacles or blueprints[0].ground):
         return None
     # A tear can lay any voxel bare.
-    surface = np.arange(topology.count, dtype=np.int32) if features.tears else topology.outer
-    if faces:
-        surface = np.flatnonzero(faces.exposed).astype(np.int32)
-    morton = _SPREAD_BITS.take(topology.cells.take(surface, 0) & 1023).dot(_MORTON)
-    surface = surface.take(morton.argsort(kind="stable"))
+    exposed = faces.exposed if faces else topology.in_order(topology.degrees) < 6
+    surface = np.arange(topology.count) if features.tears else exposed.nonzero()[0]
+    morton = _SPREAD_BITS.take(topology.cells.take(surface, 0), mode="wrap").dot(_MORTON)
+    surface = surface[morton.argsort(kind="stable")]
     numbers = np.full(topology.count, -1, np.int32)
-    numbers[surface] = np.arange(len(surface))
+    numbers[surface] = np.arange(len(surface), dtype=np.int32)
     clusters, kin_lists = -(-len(surface) // CLUSTER), worlds if features.tears else 1
     sieve = Sieve(
         voxels_meet=voxels_meet,
         self_collision=features.self_collision,
         hops=features.kin_hops,
-        surface=surface,
+        surface=surface.astype(np.int32),
         numbers=numbers,
         kin=np.zeros((kin_lists, clusters * _USUAL_KIN if voxels_meet else 0, 2), np.int32),
         kin_starts=np.zeros((kin_lists, clusters + 1), np.int32),
         anchors=topology.table(contacts.ANCHORS),
-        balls=Table(contacts.BALLS, len(surface), _SINGLE),
-        boxes=Table(contacts.BOXES, clusters + CLUSTER, _SINGLE),
+        balls=contacts.BALLS.table(len(surface), _SINGLE),
+        boxes=contacts.BOXES.table(clusters + CLUSTER, _SINGLE),
         scratch=np.zeros((3, topology.count), np.int32),
     )
     sieve.balls.centre[:] = sieve.boxes.low[:] = NOWHERE
     lists = np.zeros(worlds, contacts.LISTS)
-    reaches = [blueprint.scene.quirks.contact_distance or _REACH for blueprint in blueprints]
-    fill(lists[: len(reaches)], reach=reaches, tears=-1, due_at=-1)
+    for world, blueprint in enumerate(blueprints):
+        fill(lists[world], reach=blueprint.scene.quirks.contact_distance or _REACH, tears=-1, due_at=-1)
     return Contacts(
         as_balls=features.contact_distance,
         most_partners=Constant(contacts.MOST_PARTNERS if features.solid else 2),
         sieve=sieve,
         lists=lists,
-        pairs=np.zeros((worlds, 0, 2), np.int32),
-        rows=np.zeros((worlds, 0), contacts.ROW),
-        memory=np.zeros((worlds, 0), contacts.MEMORY),
-        partners=np.zeros((worlds, 0), contacts.PARTNER),
         watches=np.zeros((worlds, threads), contacts.WATCH),
-        wake_at=np.zeros((worlds, 0)),
-        awake=np.zeros((worlds, 0), np.uint32),
-        due=np.zeros((worlds, 0), np.uint32),
-        active=np.zeros((threads, 0), np.uint32),
+        **_without_room(worlds, threads),
     )
+
+
+@cache
+def _without_room(worlds: int, threads: int) -> dict[str, Array]:
+    """They hold nothing, so all engines can share them."""
+    return {
+        "pairs": np.zeros((worlds, 0, 2), np.int32),
+        "rows": np.zeros((worlds, 0), contacts.ROW),
+        "memory": np.zeros((worlds, 0), contacts.MEMORY),
+        "partners": np.zeros((worlds, 0), contacts.PARTNER),
+        "wake_at": np.zeros((worlds, 0)),
+        "awake": np.zeros((worlds, 0), np.uint32),
+        "due": np.zeros((worlds, 0), np.uint32),
+        "active": np.zeros((threads, 0), np.uint32),
+    }
 
 
 def make_room(own: Contacts) -> None:

@@ -54,6 +54,21 @@ def test_refine_leads_the_search_to_the_best_that_holds(evolve):
     assert not run.doubt
 
 
+def test_refine_does_not_settle_for_standing_still(grub, script, tmp_path):
+    def motion(scene, cycles):
+        """The fast gaits next to those that stand still do not hold."""
+        phase = scene.get(PHASE)
+        kept = 1 - 0.8 * abs(phase - 0.7) if scene.voxel_size < grub.voxel_size else 1
+        return {"x": cycles * (1e-4 if phase < 0.2 else 0.01 * kept)}
+
+    script(motion)
+    search = {"search": {PHASE: (0, 0.8)}, "population": 8, "generations": 12, "method": "cmaes"}
+    start = grub.replace({PHASE: 0.22})
+    for seed in range(3):
+        run = vg.evolve(start, tmp_path / str(seed), refine=True, from_scene=True, seed=seed, **search)
+        assert run.best_scene.get(PHASE) > 0.38 and not run.doubt
+
+
 def test_refine_bars_bodies_that_move_only_on_their_grid(script, tmp_path):
     def motion(scene, cycles):
         count = len(scene.voxels) * (scene.voxel_size / 0.02) ** 3

@@ -59,7 +59,7 @@ def sifted(
     workers: Workers,
     progress: Progress,
 ) -> list[Candidate]:
-    """With a fault on those that do not hold in the finer model, which leads selection back to the tolerance.
+    """With their fitness in the finer model, and a fault on those that do not hold there.
 
     That model is dear, and can only lower a rank. So it runs just the rows that selection has `kept`, and
     then those that move up in their place.
@@ -77,11 +77,10 @@ def sifted(
 def _limited(candidate: Candidate, change: str, finer: Score) -> Candidate:
     assert candidate.score and candidate.fitness is not None
     moved = math.inf if finer.fitness is None else abs(relative_change(finer.fitness, candidate.fitness))
-    if moved <= TOLERANCE and not finer.fault:
-        return candidate
-    fault = f"It does not hold in {change}. {finer.fault}".strip()
-    score = candidate.score.model_copy(update={"fault": fault, "excess": min(moved, 1e6)})
-    return candidate.model_copy(update={"score": score})
+    found: dict[str, object] = {"finer": None if finer.fault else finer.fitness}
+    if finer.fault or moved > TOLERANCE:
+        found |= {"fault": f"It does not hold in {change}. {finer.fault}".strip(), "excess": min(moved, 1e6)}
+    return candidate.model_copy(update={"score": candidate.score.model_copy(update=found)})
 
 
 def _rescored(

@@ -28,6 +28,7 @@ class Score(Model):
     fitness: float | None = None
     fault: str = ""
     excess: float = 0.0
+    finer: float | None = None  # its fitness in the finer model, if `refine` ran that and it broke no limit
     features: dict[str, float] = parameter({})
 
     @property
@@ -36,6 +37,16 @@ class Score(Model):
         if self.fitness is None:
             return -math.inf
         return BARRED * (1 + self.excess) if self.fault else self.fitness
+
+    @property
+    def promise(self) -> float:
+        """As `rank`, but with the worse of two models, less their difference.
+
+        If all that does not hold came last, a search would settle on standing still, which always holds.
+        """
+        if self.fitness is None or self.finer is None:
+            return self.rank
+        return min(self.fitness, self.finer) - abs(self.fitness - self.finer)
 
 
 class Scorer:

@@ -22,6 +22,7 @@ from voxelgait.optimize.search import Generation, Search
 from voxelgait.optimize.settings import Settings
 from voxelgait.optimize.space import phases, playable_space
 from voxelgait.optimize.workers import Workers
+from voxelgait.physics.frame import Array
 from voxelgait.physics.scene import Scene
 from voxelgait.physics.simulation import require_runnable
 
@@ -104,7 +105,7 @@ class GaitSearch(Search):
         ]
         if self.settings.refine:
             candidates = sifted(self, candidates, _best_quarter, workers, progress)
-            ranks = np.array([candidate.rank for candidate in candidates])
+            ranks = _promises(candidates)
         niches = self._repertoire.add(candidates) if self.settings.method == "map-elites" else None
         optimiser.tell(ranks, niches)
         return Generation(candidates, [candidates[row] for row in typical], factor, agreement)
@@ -150,9 +151,13 @@ class GaitSearch(Search):
 
 
 def _best_quarter(candidates: list[Candidate]) -> list[int]:
-    """They carry most of the weight in every method's next generation."""
-    ranks = np.array([candidate.rank for candidate in candidates])
-    return best_first(ranks)[: max(len(ranks) // 4, 1)].tolist()
+    """They carry most of the weight in every method's next generation. The one that could win counts too."""
+    leader = max(range(len(candidates)), key=lambda row: candidates[row].rank)
+    return sorted({leader, *best_first(_promises(candidates))[: len(candidates) // 4].tolist()})
+
+
+def _promises(candidates: list[Candidate]) -> Array:
+    return np.array([(candidate.score or Score()).promise for candidate in candidates])
 
 
 def _distinct(rows: list[int], genomes: Sequence[Genome]) -> list[int]:

@@ -56,17 +56,17 @@ def test_refine_leads_the_search_to_the_best_that_holds(evolve):
 
 def test_refine_does_not_settle_for_standing_still(grub, script, tmp_path):
     def motion(scene, cycles):
-        """The fast gaits next to those that stand still do not hold."""
+        """Between the still gaits and the fastest none holds, and the slower ones come nearer to it."""
         phase = scene.get(PHASE)
-        kept = 1 - 0.8 * abs(phase - 0.7) if scene.voxel_size < grub.voxel_size else 1
-        return {"x": cycles * (1e-4 if phase < 0.2 else 0.01 * kept)}
+        is_finer = scene.voxel_size < grub.voxel_size
+        return {"x": 0.01 * phase * cycles * (0.72 - 0.1 * phase if is_finer and 0.05 < phase < LIMIT else 1)}
 
     script(motion)
     search = {"search": {PHASE: (0, 0.8)}, "population": 8, "generations": 12, "method": "cmaes"}
     start = grub.replace({PHASE: 0.22})
     for seed in range(3):
         run = vg.evolve(start, tmp_path / str(seed), refine=True, from_scene=True, seed=seed, **search)
-        assert run.best_scene.get(PHASE) > 0.38 and not run.doubt
+        assert run.best_scene.get(PHASE) > LIMIT and not run.doubt
 
 
 def test_refine_bars_bodies_that_move_only_on_their_grid(script, tmp_path):

@@ -1,5 +1,7 @@
 """From the broad phase's pairs to rows, each of which takes over what its predecessor remembered."""
 
+import math
+
 from voxelgait.physics.jit import inlined, sealed
 from voxelgait.physics.records import Record
 from voxelgait.physics.voxel.engine.contacts import CLUSTER, MEMORY_KEPT, NEW_PAIRS, UP_TO_DATE, Contacts
@@ -64,6 +66,7 @@ def list_rows(
         if lists.rows > contacts.rows.shape[1]:
             team.gate[HALT] = 1
         else:
+            _set_friction(model, contacts, scenery, ground, world)
             _find_partners(model, contacts, world)
             _recall(contacts, world)
             lists.progress = UP_TO_DATE
@@ -132,7 +135,6 @@ def add_row(
         row.key, row.place, row.other, row.part, row.count = key, place, other, part, count
         contacts.wake_at[world, lists.rows] = -1.0
         write(row.arm, zero())
-        _set_friction(model, row, world)
         forget(row)
         for index in range(count):
             row.partners[index] = nodes[index]
@@ -140,13 +142,22 @@ def add_row(
 
 
 @inlined
-def _set_friction(model: Model, row: Record, world: int) -> None:
-    """That of the slipperier voxel. Scenery may have its own: see narrow_phase.py."""
-    nodes, entry = model.nodes, row.place * model.worlds + world
-    other = row.other * model.worlds + world if row.other >= 0 else entry
-    row.static = min(peek(nodes.static_friction, entry), peek(nodes.static_friction, other))
-    row.sliding = min(peek(nodes.sliding_friction, entry), peek(nodes.sliding_friction, other))
-    row.stiffness = peek(nodes.springiness, entry) / peek(nodes.inverse_mass, entry)
+def _set_friction(
+    model: Model, contacts: Contacts, scenery: Obstacles | None, ground: Ground | None, world: int
+) -> None:
+    """That of the slipperier voxel, unless the scenery has its own."""
+    for row in contacts.rows[world, : contacts.lists[world].rows]:
+        nodes, entry, own = model.nodes, row.place * model.worlds + world, math.nan
+        other = row.other * model.worlds + world if row.other >= 0 else entry
+        row.static = min(peek(nodes.static_friction, entry), peek(nodes.static_friction, other))
+        row.sliding = min(peek(nodes.sliding_friction, entry), peek(nodes.sliding_friction, other))
+        row.stiffness = peek(nodes.springiness, entry) / peek(nodes.inverse_mass, entry)
+        if ground is not None and row.other == TERRAIN:
+            own = ground.frictions[world]
+        if scenery is not None and row.other < TERRAIN:
+            own = scenery.obstacles[world, TERRAIN - 1 - row.other].friction
+        if not math.isnan(own):
+            row.static = row.sliding = own
 
 
 @inlined
@@ -160,11 +171,10 @@ def forget(row: Record) -> None:
 def _keep_memory(contacts: Contacts, world: int) -> None:
     lists = contacts.lists[world]
     lists.remembered, lists.progress = 0, MEMORY_KEPT
-    for index in range(lists.rows):
-        row, kept = contacts.rows[world, index], contacts.memory[world, lists.remembered]
-        kept.key, kept.slip, kept.speed = row.key, row.slip, row.speed
-        write(kept.force, read(row.force))
-        lists.remembered += row.active
+    for row in contacts.rows[world, : lists.rows]:
+        if row.active:
+            contacts.memory[world, lists.remembered] = row
+            lists.remembered += 1
 
 
 @inlined
@@ -177,7 +187,12 @@ def _recall(contacts: Contacts, world: int) -> None:
         if found < lists.remembered and contacts.memory[world, found].key == row.key:
             kept = contacts.memory[world, found]
             row.active, row.slip, row.speed = 1, kept.slip, kept.speed
+            row.gap, row.expires, row.normal_mass = kept.gap, kept.expires, 0.0
             write(row.force, read(kept.force))
+            write(row.normal, read(kept.normal))
+            write(row.arm, read(kept.arm))
+            for own in range(row.count):
+                row.weights[own] = kept.weights[own]
 
 
 @inlined

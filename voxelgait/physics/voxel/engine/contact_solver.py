@@ -53,7 +53,8 @@ def solve_contacts(team: Team, model: Model, state: State, contacts: Contacts) -
     for world in range(model.worlds):
         clock, rows, partners = state.clocks[world], contacts.rows[world], contacts.partners[world]
         pace, kick, count = clock.pace, 0.5 * (clock.pace + clock.last_pace), 0
-        per_pace, per_kick = 1 / pace, 1 / kick
+        per_pace, per_kick, step = 1 / pace, 1 / kick, clock.steps
+        gravity, ahead = vector_at(model.settings.gravity, world), lookahead(clock)
         for watch in contacts.watches[world, : team.threads if clock.running else 0]:
             for index in contacts.due[world, watch.first : watch.first + watch.due]:
                 row = rows[index]
@@ -63,16 +64,17 @@ def solve_contacts(team: Team, model: Model, state: State, contacts: Contacts) -
         for index in active[:count]:
             row = rows[index]
             for own in _members(contacts, row):
-                if partners[row.partners[own]].step != clock.steps:
-                    _predict(model, state, partners[row.partners[own]], world, kick)
+                if partners[row.partners[own]].step != step:
+                    _predict(model, state, partners[row.partners[own]], world, gravity, kick, ahead)
         for index in active[:count]:
             row = rows[index]
-            _prepare(state, contacts, row, partners, kick)
-            meeting = _velocity(contacts, row, partners)
-            if row.other >= 0 and dot(meeting, meeting) > (_FASTEST_MEETING * per_pace) ** 2:
-                report(team, team.reports.fault, world, TOO_FAST)
+            if not row.normal_mass:  # it has just been measured
+                _weigh(contacts, row, partners)
+                meeting = _velocity(contacts, row, partners)
+                if row.other >= 0 and dot(meeting, meeting) > (_FASTEST_MEETING * per_pace) ** 2:
+                    report(team, team.reports.fault, world, TOO_FAST)
         for index in active[:count]:
-            _apply(contacts, rows[index], partners, read(rows[index].force))
+            _warm_start(state, contacts, rows[index], partners, kick)
         visits = 0
         for _ in range(_SWEEPS):
             disturbed = False
@@ -81,15 +83,15 @@ def solve_contacts(team: Team, model: Model, state: State, contacts: Contacts) -
                 disturbed |= _visit(contacts, rows[index], partners, pace, per_pace, visits)
             if not disturbed:
                 break
-        for index in active[:count]:
-            _note_slip(state, contacts, rows[index], partners, pace)
         lifted = 0.0
         for index in active[:count]:
+            if rows[index].gap < -_ROUNDING:
+                lifted = max(lifted, _lift(state, contacts, rows[index], partners))
+        for index in active[:count]:
             row = rows[index]
+            _note_motion(state, contacts, row, partners, pace)
             write(row.force, read(row.force) * per_kick)
             _load_nodes(state, contacts, row, partners)
-            if row.gap < -_ROUNDING:
-                lifted = max(lifted, _lift(state, contacts, row, partners))
         report(team, team.reports.swelling, world, math.sqrt(lifted))
 
 
@@ -100,11 +102,13 @@ def _members(contacts: Contacts, row: Record) -> range:
 
 
 @inlined
-def _predict(model: Model, state: State, partner: Record, world: int, kick: float) -> None:
+def _predict(
+    model: Model, state: State, partner: Record, world: int, gravity: Vector, kick: float, ahead: float
+) -> None:
     """What integrate() would do to a node without the rows and the floor."""
     entry, clock, nodes, constants = partner.entry, state.clocks[world], state.nodes, model.nodes
     inverse_mass, before = peek(constants.inverse_mass, entry), vector_at(nodes.velocity, entry)
-    gain = vector_at(model.settings.gravity, world) * peek(constants.weight, entry)
+    gain = gravity * peek(constants.weight, entry)
     gain += vector_at(state.loads.force, entry) * inverse_mass - before * peek(constants.drag, entry)
     free, every = before + gain * kick, vector((1.0, 1.0, 1.0))
     give, turn, spin = every * inverse_mass, zero(), zero()
@@ -124,18 +128,18 @@ def _predict(model: Model, state: State, partner: Record, world: int, kick: floa
     write(partner.lift, zero())
     partner.step, partner.disturbed, partner.closing = clock.steps, 0, math.inf
     if model.floor == RIGID_FLOOR and give[2]:
-        _find_floor(model, state, partner, world)
+        _find_floor(model, state, partner, world, ahead)
 
 
 @inlined
-def _find_floor(model: Model, state: State, partner: Record, world: int) -> None:
+def _find_floor(model: Model, state: State, partner: Record, world: int, ahead: float) -> None:
     entry, clock, nodes, constants = partner.entry, state.clocks[world], state.nodes, model.nodes
     radius = half_edge(model) * peek(nodes.size[2], entry)
     if model.directional and not model.solid:
         axes = axes_at(model, state, partner.place, world)
         radius = radius_along(axes, peek(nodes.size, entry), (0.0, 0.0, 1.0))
     gap = peek(constants.height, entry) + clock.origin[2] + peek(nodes.shift[2], entry) - radius
-    if gap < lookahead(clock):
+    if gap < ahead:
         partner.closing = max(gap, 0.0) / clock.pace
         partner.stiffness = peek(constants.springiness, entry) * clock.pace
         friction = peek(constants.static_friction, entry), peek(constants.sliding_friction, entry)
@@ -143,8 +147,8 @@ def _find_floor(model: Model, state: State, partner: Record, world: int) -> None
 
 
 @inlined
-def _prepare(state: State, contacts: Contacts, row: Record, partners: Array, kick: float) -> None:
-    """Its masses, of which that across the normal is a bound, and the last step's impulse."""
+def _weigh(contacts: Contacts, row: Record, partners: Array) -> None:
+    """Its masses, of which that across the normal is a bound."""
     normal, along = read(row.normal), zero()
     tangent_give = _LEAST_GIVE
     for own in _members(contacts, row):
@@ -159,9 +163,14 @@ def _prepare(state: State, contacts: Contacts, row: Record, partners: Array, kic
     # If the holds take nearly all of an impulse, the row would need a huge one to do anything.
     normal_give = max(_LEAST_GIVE + sum(components(along)), 0.01 * tangent_give)
     row.normal_mass, row.tangent_mass = 1 / normal_give, 1 / tangent_give
-    if not dot(read(row.force), normal):  # a voxel that slides onto a new face goes on sliding
+
+
+@inlined
+def _warm_start(state: State, contacts: Contacts, row: Record, partners: Array, kick: float) -> None:
+    if not dot(read(row.force), read(row.normal)):  # a voxel that slides onto a new face goes on sliding
         row.slip = peek(state.nodes.slip, partners[row.partners[0]].entry)
     write(row.force, read(row.force) * kick)
+    _apply(contacts, row, partners, read(row.force))
     row.solved = 0
 
 
@@ -227,12 +236,17 @@ def _apply(contacts: Contacts, row: Record, partners: Array, impulse: Vector) ->
 
 
 @inlined
-def _note_slip(state: State, contacts: Contacts, row: Record, partners: Array, pace: float) -> None:
-    """The first node keeps a copy for the rows to come, unless the floor needs it."""
+def _note_motion(state: State, contacts: Contacts, row: Record, partners: Array, pace: float) -> None:
+    """Its gap and slip after this step.
+
+    The first node keeps a copy of the slip for the rows to come, unless the floor needs it.
+    """
     normal, impulse, first = read(row.normal), read(row.force), partners[row.partners[0]]
     push = dot(impulse, normal)
     if push <= 0:
+        row.gap += dot(_velocity(contacts, row, partners), normal) * pace
         return
+    row.gap = min(row.gap, 0.0)
     limit = friction_limit(push, row.static, row.sliding, row.slip, row.stiffness * pace)
     grip = impulse - normal * push
     if dot(grip, grip) > (0.999 * limit) ** 2:
@@ -266,6 +280,7 @@ def _lift(state: State, contacts: Contacts, row: Record, partners: Array) -> flo
     Returns the square of the furthest that a node has been moved.
     """
     normal, wanted = read(row.normal), min(-row.gap, FASTEST_LIFT)
+    row.gap += wanted
     for own in _members(contacts, row):
         wanted -= row.weights[own] * dot(read(partners[row.partners[own]].lift), normal)
     if wanted <= 0:

@@ -5,6 +5,9 @@ pair becomes a few *rows*. The narrow phase measures the rows, and the solver fi
 
 A result never depends on when the lists were made. They hold all that can touch before the odometer calls for
 new ones, they are always in the order of their keys, and a row that is not active remembers nothing.
+
+While all moves slowly, a row's geometry serves for some steps, and its gap follows from the velocities. Rigid
+bodies are treated alike by Macklin et al., "Small Steps in Physics Simulation" (2019).
 """
 
 import numpy as np
@@ -24,10 +27,10 @@ UP_TO_DATE, NEW_PAIRS, MEMORY_KEPT = range(3)
 # `reach` between their centres. `tears` counts those that the kin have been found for.
 LISTS = record("due_at margin reach", whole="pairs rows remembered progress tears")
 # Each partner takes its weight of the `force`, and a voxel that touches as a box takes it at an `arm`.
-# The masses are those that an impulse meets along the normal and across it. `solved` is the solver's last
-# visit.
+# The masses are those that an impulse meets along the normal and across it, or 0 until they are found.
+# `solved` is the solver's last visit, and it is measured again when the clock's wear reaches `expires`.
 _NUMBERS = record(
-    "gap static sliding stiffness slip speed normal_mass tangent_mass",
+    "gap expires static sliding stiffness slip speed normal_mass tangent_mass",
     whole="active key place other part count island solved",
     force=VECTOR,
     normal=VECTOR,
@@ -35,7 +38,6 @@ _NUMBERS = record(
     weights=MOST_PARTNERS,
 )
 ROW = np.dtype([*_NUMBERS.descr, ("partners", "u4", MOST_PARTNERS)], align=True)
-MEMORY = record("slip speed", whole="key", force=VECTOR)
 # A node that some row acts on. `give` and `turn` are its inverse mass and inertia, and 0 where it is held.
 # `free` is the velocity that it would have with no floor, which it reaches at the speed `closing`.
 # `disturbed` is the solver's last visit to a row that changed it by much. Contacts only turn a voxel that
@@ -82,7 +84,7 @@ class Contacts(Struct):
     lists: Array  # (worlds,) LISTS
     pairs: Array  # (worlds, room, 2) numbers. Obstacles are numbered after the surface, and terrain last.
     rows: Array  # (worlds, room) ROW
-    memory: Array  # (worlds, room) MEMORY: of the last rows, while new ones are made
+    memory: Array  # (worlds, room) ROW: the active ones, while new ones are made
     partners: Array  # (worlds, room) PARTNER
     watches: Array  # (worlds, threads) WATCH
     wake_at: Array  # (worlds, room) the reading of the clock's sweep before which each row cannot touch

@@ -11,7 +11,7 @@ takes.
 
 from voxelgait.physics.frame import Array
 from voxelgait.physics.jit import inlined
-from voxelgait.physics.records import record
+from voxelgait.physics.records import Record, record
 from voxelgait.physics.spatial import Axes, Vec, axes_of
 from voxelgait.physics.voxel.engine.lanes import Value, index_of, wide
 from voxelgait.physics.voxel.engine.structs import Struct
@@ -22,6 +22,8 @@ NO_FLOOR, RIGID_FLOOR, SPRING_FLOOR = range(3)
 SOUND, YIELDED, BROKEN = 0.0, 1.0, 2.0
 NO_FAULT, BLEW_UP, CRUSHED, TOO_FAST, BURST = range(5)
 FAR_ABOVE = 1e9  # the height of what has no floor under it
+# Surfaces have moved by at most a third of the sweep, and mostly by far less.
+_FRESH_SWEEP, _FRESH_STEPS = 0.03, 16
 
 WORLD = record(
     "tick period actuation_start ease_in birth_time pause_start pause_time",  # in seconds
@@ -115,6 +117,12 @@ class State(Struct):
     handed: Table  # HANDED
     excess: Table  # EXCESS
     holds: Table  # HOLDS
+
+
+@inlined
+def wear(clock: Record) -> float:
+    """It rises by 1 while what was measured of a contact or a magnet grows too old to use."""
+    return float(clock.sweep * (1 / _FRESH_SWEEP) + clock.steps * (1 / _FRESH_STEPS))
 
 
 @inlined

@@ -14,7 +14,7 @@ from voxelgait.physics.records import Record, record
 from voxelgait.physics.spatial import add, along, dot, norm, put, vec
 from voxelgait.physics.voxel.engine import vectors
 from voxelgait.physics.voxel.engine.contacts import Contacts
-from voxelgait.physics.voxel.engine.data import Model, State
+from voxelgait.physics.voxel.engine.data import Model, State, wear
 from voxelgait.physics.voxel.engine.lanes import index_of
 from voxelgait.physics.voxel.engine.program import Team, stage
 from voxelgait.physics.voxel.engine.sensors import Sensors
@@ -25,8 +25,9 @@ from voxelgait.physics.voxel.magnets import FADES_FROM
 
 CLOSED, PIECES, TENSION = range(3)
 # For each world. A joint closes and parts at these least gaps. `due_at` is the odometer's reading when the
-# list must be made again, and `changes` counts on past the log's room.
-FIELD = record("strength length reach closes_at parts_at due_at", whole="listed changes")
+# list must be made again. The forces serve until the wear reaches `expires`. `changes` counts on past the
+# log's room.
+FIELD = record("strength length reach closes_at parts_at due_at expires", whole="listed changes")
 # `first` and `last` bound its nodes. Between listings, only one that `is_near` another is followed.
 MAGNET = record("edge", whole="first last is_near", rest=VECTOR, centre=VECTOR, force=VECTOR)
 # `near` has a bit for each pair of magnets: 8 times the first module's, plus the other's. The forces are
@@ -55,33 +56,41 @@ def load_magnets(team: Team, model: Model, state: State, joints: Joints) -> None
         clock, field, magnets = state.clocks[world], joints.fields[world], joints.magnets[world]
         if not clock.running:
             continue
-        is_due = clock.odometer >= field.due_at
-        for magnet in magnets:
-            if not (magnet.is_near or is_due):
-                continue
-            centre = read(magnet.rest)
-            for member in range(magnet.first, magnet.last):
-                entry = index_of(joints.nodes[index_of(member)]) * model.worlds + world
-                centre += vector_at(state.nodes.shift, entry) * joints.shares[index_of(member)]
-            write(magnet.centre, centre)
-            write(magnet.force, zero())
-        if is_due:
-            _list_joints(joints, world)
-            field.due_at = clock.odometer + _MARGIN
-        for number in joints.listed[world, : field.listed]:
-            joint = joints.joints[world, number]
-            gap = _attract(field, magnets, joint)
-            if gap > field.parts_at if joint.closed else gap < field.closes_at:
-                joint.closed = not joint.closed
-                if field.changes < joints.log.shape[1]:
-                    change = joints.log[world, field.changes]
-                    change.time, change.joint, change.closed = clock.time, number, joint.closed
-                field.changes += 1
+        if wear(clock) >= field.expires:
+            field.expires = wear(clock) + 1
+            _find_forces(model, state, joints, world)
         for magnet in magnets:
             for member in range(magnet.first, magnet.last if magnet.is_near else 0):
                 entry = index_of(joints.nodes[index_of(member)]) * model.worlds + world
                 force = read(magnet.force) * joints.shares[index_of(member)]
                 nudge(state.loads.force, entry, components(force))
+
+
+@inlined
+def _find_forces(model: Model, state: State, joints: Joints, world: int) -> None:
+    clock, field, magnets = state.clocks[world], joints.fields[world], joints.magnets[world]
+    is_due = clock.odometer >= field.due_at
+    for magnet in magnets:
+        if not (magnet.is_near or is_due):
+            continue
+        centre = read(magnet.rest)
+        for member in range(magnet.first, magnet.last):
+            entry = index_of(joints.nodes[index_of(member)]) * model.worlds + world
+            centre += vector_at(state.nodes.shift, entry) * joints.shares[index_of(member)]
+        write(magnet.centre, centre)
+        write(magnet.force, zero())
+    if is_due:
+        _list_joints(joints, world)
+        field.due_at = clock.odometer + _MARGIN
+    for number in joints.listed[world, : field.listed]:
+        joint = joints.joints[world, number]
+        gap = _attract(field, magnets, joint)
+        if gap > field.parts_at if joint.closed else gap < field.closes_at:
+            joint.closed = not joint.closed
+            if field.changes < joints.log.shape[1]:
+                change = joints.log[world, field.changes]
+                change.time, change.joint, change.closed = clock.time, number, joint.closed
+            field.changes += 1
 
 
 @inlined

@@ -22,6 +22,7 @@ from voxelgait.physics.voxel.engine.data import (
     half_edge,
     point_of,
     position_of,
+    wear,
 )
 from voxelgait.physics.voxel.engine.faces import Faces, faces_against, over_face
 from voxelgait.physics.voxel.engine.friction import radius_along
@@ -41,7 +42,7 @@ from voxelgait.physics.voxel.engine.vectors import components, rotated, vector, 
 
 _OVERLAP = 0.05  # voxels by which a box reaches into its neighbour's stretch, so that a bend opens no crack
 _CENTRAL = 0.3  # of the way to a face. So far a box's stretch reaches, however its bonds are squeezed.
-_WOKEN_EARLY = 0.2  # voxels. Rows that are nearly due wake with those that are, so that few steps wake any.
+_WOKEN_EARLY = 0.1  # voxels. Rows that are nearly due wake with those that are, so that few steps wake any.
 _GROUND_SEEN = 0.1  # voxels beyond what can be reached
 
 
@@ -66,7 +67,7 @@ def measure_rows(
         clock, watch = state.clocks[world], contacts.watches[world, team.thread]
         if not clock.running:
             continue
-        ahead = lookahead(clock)
+        ahead, worn = lookahead(clock), wear(clock)
         if clock.sweep + ahead >= watch.alarm:
             _wake(team, contacts, world, clock.sweep + ahead + _WOKEN_EARLY)
         _list_due(contacts, world, watch, clock.sweep + ahead)
@@ -74,6 +75,9 @@ def measure_rows(
             row = contacts.rows[world, index]
             if ground is not None and row.other == TERRAIN and row.part:
                 continue  # the first of the ground's two rows measures both
+            if row.active and worn < row.expires:
+                continue
+            row.expires = worn + 1
             centre = position_of(model, state, index_of(row.place), world)
             clear = 0.0  # how far it must move before it can touch
             if faces is not None and row.other >= 0:
@@ -86,17 +90,16 @@ def measure_rows(
                     clear = _bond_against(model, state, contacts, row, world, obstacle, centre, ahead)
                 else:
                     distance, normal = from_obstacle(obstacle, add(centre, vec(clock.origin)))
-                    friction = obstacle.friction
-                    clear = _against_scenery(model, state, row, world, distance, normal, friction, ahead)
+                    clear = _against_scenery(model, state, row, world, distance, normal, ahead)
             if ground is not None and row.other == TERRAIN:
                 reach = _largest_radius(model, state, row.place, world) + ahead + _GROUND_SEEN
                 distance, normal, second, second_normal = from_ground(
                     ground, world, add(centre, vec(clock.origin)), reach
                 )
-                friction, other_row = ground.frictions[world], contacts.rows[world, index + 1]
+                other_row = contacts.rows[world, index + 1]
                 clear = min(
-                    _against_scenery(model, state, row, world, distance, normal, friction, ahead),
-                    _against_scenery(model, state, other_row, world, second, second_normal, friction, ahead),
+                    _against_scenery(model, state, row, world, distance, normal, ahead),
+                    _against_scenery(model, state, other_row, world, second, second_normal, ahead),
                     ahead + _GROUND_SEEN,
                 )
             contacts.wake_at[world, index] = clock.sweep + clear
@@ -142,28 +145,19 @@ def _largest_radius(model: Model, state: State, place: int, world: int) -> float
 
 @inlined
 def _activate(row: Record, gap: float, normal: Vec) -> None:
-    row.active, row.gap, row.weights[0] = 1, gap, 1.0
+    row.active, row.gap, row.weights[0], row.normal_mass = 1, gap, 1.0, 0.0
     write(row.normal, vector(normal))
 
 
 @inlined
 def _against_scenery(
-    model: Model,
-    state: State,
-    row: Record,
-    world: int,
-    distance: float,
-    normal: Vec,
-    friction: float,
-    ahead: float,
+    model: Model, state: State, row: Record, world: int, distance: float, normal: Vec, ahead: float
 ) -> float:
     gap = distance - _radius(model, state, row.place, world, normal)
     if gap >= ahead:
         forget(row)
         return distance - _largest_radius(model, state, row.place, world)
     _activate(row, gap, normal)
-    if not math.isnan(friction):
-        row.static = row.sliding = friction
     return 0.0
 
 
@@ -186,7 +180,7 @@ def _bond_against(
         return beyond
     bond = sub(position_of(model, state, contacts.partners[world, row.partners[1]].place, world), centre)
     share, distance, normal = under_bond(obstacle, start, bond)
-    _against_scenery(model, state, row, world, distance, normal, obstacle.friction, ahead)
+    _against_scenery(model, state, row, world, distance, normal, ahead)
     row.weights[0], row.weights[1] = 1 - share, share
     return 0.0
 

@@ -94,9 +94,9 @@ def load(
         gas["gas"] *= (gas["volume"] + parts.air.cavities["dead_volume"][world]) / (
             gas["volume"] + named["dead_volumes"]
         )
-    _load_joints(parts, world, named["joints"])
     _load_mind(parts, world, blueprint, named["neurons"], *named["thoughts"])
     tick, force_unit = named["units"]
+    _load_joints(parts, world, named["joints"], force_unit / blueprint.force_unit)
     _load_contacts(parts, world, saved["contacts"], force_unit / blueprint.force_unit)
     if parts.model.holds:
         state.holds.reaction[:, world :: topology.worlds] *= force_unit / blueprint.force_unit
@@ -111,16 +111,20 @@ def _joint_history(parts: Parts, world: int) -> list[Any] | None:
         return None
     changes = int(joints.fields["changes"][world])
     closed, pulls = (joints.joints[name][world].tolist() for name in ("closed", "pull"))
-    return [closed, pulls, joints.log[world, :changes].tolist(), changes]
+    forces = joints.magnets["force"][world] * joints.magnets["is_near"][world, :, None]
+    held = float(joints.fields["expires"][world]), forces.tolist()
+    return [closed, pulls, joints.log[world, :changes].tolist(), changes, *held]
 
 
-def _load_joints(parts: Parts, world: int, history: list[Any] | None) -> None:
+def _load_joints(parts: Parts, world: int, history: list[Any] | None, factor: float) -> None:
     if not (joints := parts.joints):
         return
-    fill(joints.fields[world], due_at=-1, listed=0)
+    fill(joints.fields[world], due_at=-1, expires=0, listed=0)
     fill(joints.joints[world], pull=0)
     if history and len(history[0]) == joints.joints.shape[1]:  # else the modules have changed
-        joints.joints["closed"][world], pulls, log, joints.fields["changes"][world] = history
+        joints.joints["closed"][world], pulls, log, changes, expires, forces = history
+        fill(joints.fields[world], changes=changes, expires=expires)
+        fill(joints.magnets[world], is_near=np.any(forces, 1), force=np.multiply(forces, factor))
         joints.joints["pull"][world] = np.reshape(pulls, (-1, 3))
         joints.log[world, : len(log)] = [tuple(change) for change in log]
 

@@ -168,7 +168,7 @@ def shifted(_: Any, rows: Any, entries: Any) -> Any:
     return rows(rows, types.intp), emit
 
 
-class _Access:
+class Access:
     """Emits the loads and stores of some rows at one entry, as registers or as single values."""
 
     def __init__(
@@ -249,7 +249,7 @@ def load(_: Any, rows: Any, entry: Any) -> Any:
     """A register from each row, starting at an entry."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return _joined(builder, _Access(context, builder, rows, *values).read())
+        return _joined(builder, Access(context, builder, rows, *values).read())
 
     return rows.loaded(rows, types.intp), emit
 
@@ -257,7 +257,7 @@ def load(_: Any, rows: Any, entry: Any) -> Any:
 @intrinsic
 def store(_: Any, rows: Any, entry: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        _Access(context, builder, rows, *values[:2]).write(
+        Access(context, builder, rows, *values[:2]).write(
             _registers(context, builder, values[2], value, rows)
         )
 
@@ -268,7 +268,7 @@ def store(_: Any, rows: Any, entry: Any, value: Any) -> Any:
 def store_where(_: Any, mask: Any, rows: Any, entry: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         registers = _registers(context, builder, values[3], value, rows)
-        _Access(context, builder, rows, *values[1:3]).write(registers, values[0])
+        Access(context, builder, rows, *values[1:3]).write(registers, values[0])
 
     return types.none(mask, rows, types.intp, value), emit
 
@@ -278,7 +278,7 @@ def accumulate(_: Any, rows: Any, entry: Any, value: Any) -> Any:
     """Add to a register of each row."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        _Access(context, builder, rows, *values[:2]).add(_registers(context, builder, values[2], value, rows))
+        Access(context, builder, rows, *values[:2]).add(_registers(context, builder, values[2], value, rows))
 
     return types.none(rows, types.intp, value), emit
 
@@ -288,7 +288,7 @@ def peek(_: Any, rows: Any, entry: Any) -> Any:
     """One value from each row, as float64."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        found = _Access(context, builder, rows, values[0], values[1], single=True).read()
+        found = Access(context, builder, rows, values[0], values[1], single=True).read()
         return _joined(builder, [context.cast(builder, value, rows.dtype, types.float64) for value in found])
 
     return rows.each(types.float64)(rows, types.intp), emit
@@ -298,7 +298,7 @@ def peek(_: Any, rows: Any, entry: Any) -> Any:
 def poke(_: Any, rows: Any, entry: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         numbers = _numbers(context, builder, values[2], value, rows)
-        _Access(context, builder, rows, values[0], values[1], single=True).write(numbers)
+        Access(context, builder, rows, values[0], values[1], single=True).write(numbers)
 
     return types.none(rows, types.intp, value), emit
 
@@ -309,7 +309,7 @@ def nudge(_: Any, rows: Any, entry: Any, value: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         numbers = _numbers(context, builder, values[2], value, rows)
-        _Access(context, builder, rows, values[0], values[1], single=True).add(numbers)
+        Access(context, builder, rows, values[0], values[1], single=True).add(numbers)
 
     return types.none(rows, types.intp, value), emit
 
@@ -375,7 +375,7 @@ def _gathering(several: Any, runs: Any, *, windows: bool) -> Any:
         sources = cgutils.unpack_tuple(builder, values[0], len(several))
         for entry, mask, choices in _each_run(context, builder, runs, values, lanes.width, words):
             for rows, source, own in zip(several, sources, cells, strict=True):
-                registers = _Access(context, builder, rows, source, entry).read()
+                registers = Access(context, builder, rows, source, entry).read()
                 for register, cell in zip(registers, own, strict=True):
                     found = _shuffled(builder, register, choices) if windows else register
                     builder.store(builder.select(mask, found, builder.load(cell)), cell)
@@ -407,6 +407,6 @@ def scatter_add(_: Any, several: Any, runs: Any, slot: Any, entry: Any, changes:
         for entry, mask, _ in _each_run(context, builder, runs, values, several[0].lanes.width):
             for rows, target, change, kind in zip(several, targets, given, changes, strict=True):
                 registers = _registers(context, builder, change, kind, rows)
-                _Access(context, builder, rows, target, entry).add(registers, mask)
+                Access(context, builder, rows, target, entry).add(registers, mask)
 
     return types.none(several, runs, types.intp, types.intp, changes), emit

@@ -12,7 +12,7 @@ from numba.extending import intrinsic, lower_builtin, type_callable
 
 from voxelgait.physics.jit import inlined
 from voxelgait.physics.voxel.engine.lanes import Lanes, Value, sqrt
-from voxelgait.physics.voxel.engine.tables import peek
+from voxelgait.physics.voxel.engine.tables import Access
 
 Vector = Any  # in a kernel
 VECTOR = 4
@@ -57,6 +57,20 @@ def vector(_: Any, three: Any) -> Any:
     return _TYPE(three), emit
 
 
+@intrinsic
+def vector_at(_: Any, rows: Any, entry: Any) -> Any:
+    """From three rows of a table. They are widened together, which peek() would do one by one."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        access = Access(context, builder, rows, *values, single=True)
+        found = ir.VectorType(access.type, VECTOR)(None)
+        for axis, number in enumerate(access.read()):
+            found = builder.insert_element(found, number, _INDEX(axis))
+        return found if found.type == _REGISTER else builder.fpext(found, _REGISTER)
+
+    return _TYPE(rows, types.intp), emit
+
+
 @type_callable(operator.getitem)
 def _type_component(context: Any) -> Any:
     return lambda a, axis: types.float64 if a == _TYPE else None
@@ -82,12 +96,6 @@ def zero() -> Vector:
 @inlined
 def components(a: Vector) -> tuple[float, float, float]:
     return a[0], a[1], a[2]
-
-
-@inlined
-def vector_at(rows: Value, entry: int) -> Vector:
-    """From three rows of a table."""
-    return vector(peek(rows, entry))
 
 
 @inlined

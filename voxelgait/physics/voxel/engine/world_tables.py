@@ -215,7 +215,7 @@ def _without_room(worlds: int, threads: int) -> dict[str, Array]:
     return {
         "pairs": np.zeros((worlds, 0, 2), np.int32),
         "rows": np.zeros((worlds, 0), contacts.ROW),
-        "memory": np.zeros((worlds, 0), contacts.MEMORY),
+        "memory": np.zeros((worlds, 0), contacts.ROW),
         "partners": np.zeros((worlds, 0), contacts.PARTNER),
         "wake_at": np.zeros((worlds, 0)),
         "awake": np.zeros((worlds, 0), np.uint32),

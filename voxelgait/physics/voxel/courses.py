@@ -162,6 +162,7 @@ def gap(course: Course) -> None:
 
 
 def bridge(course: Course) -> None:
+    """The robot starts straight enough to get across without steering."""
     span, near = 10, course.length + 1
     course.terrain("gaps", 1, 8, span, 1)
     course.body("bridge", (near, -1, -1), (span, course.width + 2, 1), 1000, 1.0)
@@ -170,6 +171,7 @@ def bridge(course: Course) -> None:
         course.set({f"regions.{key}": Region(low=low, high=high, fixed=CLAMPED)})
     course.travel("x", near + span, "End beyond a soft bridge that is 10 voxels long.")
     course.bound("limits.on-the-bridge", "z", -4)
+    course.set({"task.start.turn": math.radians(1.5)})
 
 
 def climb(course: Course) -> None:

@@ -210,8 +210,6 @@ class Engine:
             contacts.lists["tears"] = -1
             find_kin(self._alone, self.parts.model, self.parts.state, contacts)
             if (found := int(sieve.kin_starts[0, -1])) <= sieve.kin.shape[1]:
-                if self.topology.count >= LARGE_BODY:
-                    sieve.kin = sieve.kin[:, :found].copy()
                 return
             sieve.kin = np.zeros((len(sieve.kin), found, 2), np.int32)
 

@@ -20,7 +20,7 @@ from voxelgait.physics.voxel.engine.regions import Regions
 from voxelgait.physics.voxel.engine.scenery import OBSTACLE, SHAPES, THIN, Ground, Obstacles
 from voxelgait.physics.voxel.engine.skin import Skin
 from voxelgait.physics.voxel.engine.structs import Constant
-from voxelgait.physics.voxel.engine.topology import Topology
+from voxelgait.physics.voxel.engine.topology import LARGE_BODY, Topology
 from voxelgait.physics.voxel.surface import CORNERS
 
 # The low ten bits of a number, two bits apart: three of these interleave to a Morton code.
@@ -182,13 +182,15 @@ def build_contacts(
     numbers = np.full(topology.count, -1, np.int32)
     numbers[surface] = np.arange(len(surface), dtype=np.int32)
     clusters, kin_lists = -(-len(surface) // CLUSTER), worlds if features.tears else 1
+    # A large body's kin are counted first, so that they take no more memory than they need.
+    kin_room = clusters * _USUAL_KIN if voxels_meet and topology.count < LARGE_BODY else 0
     sieve = Sieve(
         voxels_meet=voxels_meet,
         self_collision=features.self_collision,
         hops=features.kin_hops,
         surface=surface.astype(np.int32),
         numbers=numbers,
-        kin=np.zeros((kin_lists, clusters * _USUAL_KIN if voxels_meet else 0, 2), np.int32),
+        kin=np.zeros((kin_lists, kin_room, 2), np.int32),
         kin_starts=np.zeros((kin_lists, clusters + 1), np.int32),
         anchors=topology.table(contacts.ANCHORS),
         balls=contacts.BALLS.table(len(surface), _SINGLE),

@@ -42,6 +42,8 @@ class Recipe(NamedTuple):
     offsets: tuple[float, float] | None = None  # bounds, if each channel's offset is searched too
     channel: str = "x{x}z{z}"  # muscles with the same name work together
     wavelength: int = 0  # in voxels, if the search sets out from a travelling wave and not from scratch
+    lag: float = 0.5  # of that wave, in cycles, from each layer to the one above
+    refining: int = 0  # further generations, in which the gait must hold at twice the resolution
 
 
 RECIPES = {
@@ -68,7 +70,7 @@ def body_of(recipe: Recipe) -> vg.VoxelScene:
     cells = robot.voxels.cells
     is_muscle = array[*cells.T] >= LETTERS.index("-")
     keys = np.where(is_muscle, [recipe.channel.format(x=x, z=z) for x, _, z in cells], "")
-    lags = cells[:, 2] / 2 * ("{z}" in recipe.channel)  # back against belly, where they can differ
+    lags = cells[:, 2] * recipe.lag * ("{z}" in recipe.channel)  # back against belly, where they can differ
     phases = (cells[:, 0] / recipe.wavelength + lags) % 1 if recipe.wavelength else 0 * lags
     offset = fmean(recipe.offsets or [0])
     channels = {
@@ -89,21 +91,27 @@ def reference_robot(task: str, recipe: Recipe) -> vg.Scene:
         search = body.search_space() | {
             f"gait.channels.{key}.offset": recipe.offsets for key in body.gait.channels
         }
-    with tempfile.TemporaryDirectory() as folder:
-        best = vg.evolve(
-            body,
-            Path(folder, "run"),
-            task=task,
-            search=search,
-            from_scene=bool(recipe.wavelength),
-            brain=recipe.brain,
-            population=POPULATION,
-            episodes=recipe.episodes,
-            generations=recipe.generations,
-            seed=recipe.seed,
-            leaders=0,
-            workers=1,
-        ).best_scene
+    best, from_scene = body, bool(recipe.wavelength)
+    for generations, refine in ((recipe.generations, False), (recipe.refining, True)):
+        if not generations:
+            continue
+        with tempfile.TemporaryDirectory() as folder:
+            best = vg.evolve(
+                best,
+                Path(folder, "run"),
+                task=task,
+                search=search,
+                from_scene=from_scene,
+                brain=recipe.brain,
+                population=POPULATION,
+                episodes=recipe.episodes,
+                generations=generations,
+                refine=refine,
+                seed=recipe.seed,
+                leaders=0,
+                workers=1,
+            ).best_scene
+        from_scene = True
     about = f"{best.get('task.about')} A designed body with an evolved {'brain' if recipe.brain else 'gait'}."
     return best.replace({"name": f"Task: {TITLES[task].lower()}", "about": about})
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -56,7 +56,6 @@ class Mechanics:
         self.scene, self.edge = scene, scene.voxel_size
         voxels = scene.voxels
         self.materials = [scene.materials[key] for key in voxels.material.keys]
-        self._codes = voxels.material.codes.astype(np.intp)  # which index without being converted
         self.channels = scene.channel_numbers()
         self.regions = {key: np.flatnonzero(r.contains(voxels.cells)) for key, r in scene.regions.items()}
         self.fixed = np.zeros((len(voxels), 6), bool)
@@ -90,7 +89,7 @@ class Mechanics:
         true = [material.initial_modulus for material in self.materials]
         soft = [simulated_modulus(material, self.materials) for material in self.materials]
         self._scales_masses = scene.solver.relax and not softened and soft != true
-        moduli = np.array(true if self._scales_masses else soft)[self._codes]
+        moduli = np.array(true if self._scales_masses else soft).take(voxels.material.codes)
         self.contact_modulus = voxels.layer("modulus", moduli) if "modulus" in voxels.layers else moduli
         self.modulus = moduli if scene.quirks.modulus_layer_only_in_contacts else self.contact_modulus
         self.inertia = self.mass  # what it moves with
@@ -99,7 +98,17 @@ class Mechanics:
 
     def each(self, name: str) -> Array:
         """For each voxel, a value of its material."""
-        return np.array([getattr(material, name) for material in self.materials], float)[self._codes]
+        values = np.array([getattr(material, name) for material in self.materials], float)
+        return values.take(self.scene.voxels.material.codes, 0)
+
+    def common(self, name: str) -> Any:
+        """As each(), but one number if the materials agree, which spares the work on arrays."""
+        values = {getattr(material, name) for material in self.materials}
+        return float(values.pop()) if len(values) == 1 else self.each(name)
+
+    def torsion(self, far: Array) -> Array | float:
+        """Of the bonds to these rows, over their spring: see beams.py."""
+        return (1 / 12) / (1 + in_series(self.common("poisson"), far))
 
     def critical_damping(self) -> Array:
         return 2 * np.sqrt(self.inertia * self.modulus * self.edge)
@@ -121,7 +130,7 @@ class Mechanics:
         elif self.scene.solver.relax:  # only enough to calm the shortest waves
             dampers = [0.02 * np.sqrt(spring * np.minimum(self.inertia, self.inertia[far]))] * 2
         else:
-            dampers = [in_series(self.each("viscosity"), far) * length] * 2
+            dampers = [in_series(self.common("viscosity"), far) * length] * 2
         return Bonds(far, spring, dampers[0], dampers[1])
 
     def bond_loss_factors(self, far: Array) -> Array:
@@ -287,7 +296,9 @@ def first_lame(poisson: Array) -> Array:
     return poisson / ((1 - 2 * poisson) * (1 + poisson))
 
 
-def in_series(values: Array, far: Array) -> Array:
-    """The harmonic mean of each voxel's value and that of another."""
+def in_series(values: Any, far: Array) -> Any:
+    """The harmonic mean of each voxel's value and that of another. One number stands for all."""
+    if isinstance(values, float):
+        return values
     other = values.take(far)
     return (2 * values) * other / (values + 1e-300 + other)

@@ -38,7 +38,7 @@ class Centres:
         return amounts
 
     def mean(self, values: Array) -> Array:
-        """For each node, the mean of its voxels' values."""
+        """For each node, the mean of its voxels' values. One number stands for all."""
         return values
 
     def weights(self, rows: Rows, weights: Array | float) -> tuple[Rows, Array | float]:
@@ -72,6 +72,8 @@ class Corners(Centres):
         return np.bincount(self.of_voxels.ravel(), np.repeat(amounts / 8, 8), len(self.cells))
 
     def mean(self, values: Array) -> Array:
+        if isinstance(values, float):
+            return values
         return self.shares(values) / self.shares(np.ones(self.voxels))
 
     def weights(self, rows: Rows, weights: Array | float) -> tuple[Rows, Array | float]:

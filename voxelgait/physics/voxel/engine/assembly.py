@@ -13,7 +13,7 @@ from voxelgait.physics.voxel.engine.data import FAR_ABOVE, Model, State
 from voxelgait.physics.voxel.engine.muscles import UNLIMITED
 from voxelgait.physics.voxel.engine.processor import STALLS_ON_OVERLAP
 from voxelgait.physics.voxel.engine.topology import Topology
-from voxelgait.physics.voxel.mechanics import AHEAD, in_series
+from voxelgait.physics.voxel.mechanics import AHEAD
 
 # The floor acts at a voxel's centre, so a voxel with no bond would spin on it for ever. This part of its
 # critical damping stands in for the friction that would stop it.
@@ -111,11 +111,11 @@ def _fill_nodes(model: Model, topology: Topology, world: int, blueprint: Bluepri
     drag = -math.expm1(-scene.world.air_drag * tick)
     values: dict[str, Any] = {
         "inverse_mass": inverse_mass,
-        "weight": nodes.shares(mechanics.mass) / inertia,
+        "weight": 1.0 if mechanics.inertia is mechanics.mass else nodes.shares(mechanics.mass) / inertia,
         "height": nodes.cells[:, 2] + nodes.offset,
         "springiness": nodes.mean(mechanics.contact_modulus) * per_modulus * inverse_mass,
-        "static_friction": nodes.mean(mechanics.each("static_friction")),
-        "sliding_friction": nodes.mean(mechanics.each("sliding_friction")),
+        "static_friction": nodes.mean(mechanics.common("static_friction")),
+        "sliding_friction": nodes.mean(mechanics.common("sliding_friction")),
         "stiffness": nodes.mean(mechanics.modulus) * per_modulus,
     }
     if drag:
@@ -146,6 +146,6 @@ def _fill_bonds(model: Model, topology: Topology, world: int, blueprint: Bluepri
     values = {
         "spring": bonds.spring / blueprint.spring_unit,
         "damper": bonds.damper * (blueprint.tick / blueprint.mass_unit),
-        "torsion": (1 / 12) / (1 + in_series(blueprint.mechanics.each("poisson"), bonds.far)),
+        "torsion": blueprint.mechanics.torsion(bonds.far),
     }
     topology.fill(model.bonds, world, values)

@@ -24,7 +24,7 @@ def build_quirks(blueprints: Sequence[Blueprint], topology: Topology) -> BeamQui
     dampers = topology.table(LOPSIDED)
     for world, blueprint in enumerate(blueprints):
         bonds = blueprint.mechanics.bonds(AHEAD)
-        torsion = (1 / 12) / (1 + in_series(blueprint.mechanics.each("poisson"), bonds.far))
+        torsion = blueprint.mechanics.torsion(bonds.far)
         topology.put(dampers.far_damper, world, bonds.far_damper * (blueprint.tick / blueprint.mass_unit))
         topology.put(
             dampers.twist_damper, world, np.sqrt(torsion / 24) if features.unbalanced_bonds else torsion

@@ -85,7 +85,7 @@ def build_muscles(blueprints: Sequence[Blueprint], topology: Topology) -> Muscle
         )
         topology.lanes_of(own.limits.array, world)[:] = limits
         angle = 2 * np.pi * voxels.layer("phase", 0)
-        gain = blueprint.mechanics.each("expansion")
+        gain = blueprint.mechanics.common("expansion")
         if "amplitude" in voxels.layers and not features.grows:
             gain *= voxels.layer("amplitude", 1)
         topology.fill(

@@ -4,7 +4,7 @@ python -m benchmarks.loop calibrated|fitted [--fast SCENE] [--seeds N ...]
 
 calibrated  Standard beam cubes are calibrated from the rig's recordings alone: cube by cube, and then twice
             on crawls, each time before a robust gait is evolved and pushed. The gaps are of the last gait.
-fitted      A gait is evolved once, on fast cubes that were fitted to the hollow design, and pushed.
+fitted      The gait of a default search, on fast cubes that were fitted to the hollow design, is pushed.
 
 `--fast` gives those cubes, and saves fitting them. Travel and gaps are in mm a cycle.
 """
@@ -57,7 +57,7 @@ def evolved(scene: vg.Scene, reach: float, **settings) -> vg.Scene:
         ends = scene.get(path) - reach, scene.get(path) + reach
         search[path] = tuple(np.clip(ends, *DUTIES)) if "duty" in path else ends
     with tempfile.TemporaryDirectory() as folder:
-        run = vg.evolve(scene, folder, search=search, population=16, robust=4, workers=1, **settings)
+        run = vg.evolve(scene, folder, search=search, workers=1, **settings)
     return run.best_scene
 
 
@@ -72,7 +72,7 @@ def calibrated(standard: vg.Scene, fast: vg.Scene, seed: int) -> list[float]:
     wave = travel_and_gaps(crawls[0], standard)[0]
     for reach, search in ((0.5, {"generations": 6}), (NEAR, {"generations": 3, "from_scene": True})):
         scene = vg.calibrate(scene, crawls, ON_A_CRAWL, hold_out=0).scene
-        scene = evolved(scene, reach, seed=seed, leaders=0, **search)
+        scene = evolved(scene, reach, population=16, robust=4, seed=seed, leaders=0, **search)
         crawls = [push(scene, seed)]
     return [wave, *travel_and_gaps(crawls[0], standard, fast, scene)]
 
@@ -97,7 +97,7 @@ def main() -> None:
     if given.what == "calibrated":
         titles = "Even wave | Evolved gait | Its gap: standard cubes | Fitted to the design | Calibrated"
         return tabulate(titles, partial(calibrated, as_beams(hollow), fast), given.seeds)
-    gait = evolved(fast, 0.5, objective="direction", generations=25, leaders=2)
+    gait = evolved(fast, 0.5)
     return tabulate(
         "Evolved gait | Its gap", lambda seed: travel_and_gaps(push(gait, seed), fast), given.seeds
     )

@@ -10,26 +10,20 @@ import tempfile
 import numpy as np
 
 import voxelgait as vg
+from voxelgait.physics.voxel.courses import TASKS
+from voxelgait.physics.voxel.editing.resampling import doubled
 
-EXAMPLES = (
-    "worm",
-    "snake",
-    "quadruped",
-    "reflex-worm",
-    "walker",
-    "pusher",
-    "stairs",
-    "magnet-worm",
-    "docking",
-)
+_GAITS = "worm snake quadruped reflex-worm walker pusher stairs magnet-worm docking conveyor"
+EXAMPLES = *_GAITS.split(), *(f"task-{task}" for task in TASKS)
+MOVED = {"conveyor": "body.tray.", "task-throw": "body.block."}  # what travels, if not the robot
 SEEDS = (1, 2, 3)
 
 
-def travels(scene: vg.Scene) -> str:
+def travels(scene: vg.Scene, mover: str = "") -> str:
     """Over the scene's whole duration, in mm: as it is, and along the same line at twice the resolution."""
-    if (refined := scene.refined()) is None:
-        return "no finer model | |"
-    coarse, fine = (vg.simulate(each, signals="xyz").displacement[:2] for each in (scene, refined))
+    signals = [mover + axis for axis in "xyz"]
+    traces = (vg.simulate(each, signals=signals) for each in (scene, doubled(scene)))
+    coarse, fine = (np.array([trace[name][-1] for name in signals]) for trace in traces)
     length = np.linalg.norm(coarse)
     return f"{1e3 * length:.0f} | {1e3 * fine @ coarse / length:.0f} | {fine @ coarse / length**2:.0%}"
 
@@ -43,7 +37,7 @@ def main() -> None:
     given = parser.parse_args()
     print("| Robot | Travel | At twice the resolution | Kept |")
     for name in given.names if given.what == "examples" else ():
-        print(f"| {name} | {travels(vg.load(name))} |", flush=True)
+        print(f"| {name} | {travels(vg.load(name), MOVED.get(name, ''))} |", flush=True)
     budget = {"population": given.population, "generations": given.generations, "workers": 1}
     for seed in SEEDS if given.what == "refine" else ():
         with tempfile.TemporaryDirectory() as folder:

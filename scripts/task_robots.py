@@ -17,8 +17,10 @@ import numpy as np
 import voxelgait as vg
 from voxelgait.io.evogym import ROBOT_GAIT, ROBOT_MATERIALS
 from voxelgait.io.examples import FOLDER
+from voxelgait.optimize.tasks import with_brain
 from voxelgait.physics.control.gait import Channel
 from voxelgait.physics.model import Vector
+from voxelgait.physics.voxel.brain import OWN_INPUTS, WEIGHT_BOUND
 from voxelgait.physics.voxel.courses import TITLES
 
 # Evolution Gym's materials: rigid, soft, and muscles that work along the body and upright. Then a fifth.
@@ -37,7 +39,7 @@ class Recipe(NamedTuple):
     generations: int
     episodes: int = 2
     seed: int = 0
-    brain: bool = False
+    brain: str = ""  # the inputs that it listens to, if there is one
     amplitude: float = 0.2
     offsets: tuple[float, float] | None = None  # bounds, if each channel's offset is searched too
     channel: str = "x{x}z{z}"  # muscles with the same name work together
@@ -48,14 +50,14 @@ class Recipe(NamedTuple):
 
 RECIPES = {
     "walk": Recipe("---- |--|", 3, 30),
-    "goal": Recipe("---- |--|", 3, 100, episodes=4, brain=True),
+    "goal": Recipe("---- |--|", 3, 100, episodes=4, brain="sine bias y z bearing"),
     "stairs": Recipe("-------- --------", 2, 15, amplitude=0.25),
-    "rough": Recipe("------- -------", 3, 8, brain=True, amplitude=0.25, wavelength=6),
+    "rough": Recipe("------- -------", 3, 8, brain="sine bias strain touch", amplitude=0.25, wavelength=6),
     "gap": Recipe("------------ ------------", 2, 8, episodes=4, amplitude=0.25, wavelength=12),
-    "bridge": Recipe("---------- ----------", 3, 6, amplitude=0.3, wavelength=6),
+    "bridge": Recipe("---------- ----------", 3, 0, amplitude=0.3, wavelength=10, lag=0.85, refining=6),
     "climb": Recipe("--- ||| ---", 2, 8, offsets=(0.05, 0.2), channel="z{z}"),
     "swim": Recipe("------ ------", 3, 30),
-    "push": Recipe("---- |--|", 3, 20),
+    "push": Recipe("---- |--|", 3, 0, refining=14),
     "carry": Recipe("#oooo# |----|", 4, 15),
     "throw": Recipe("..||.. ..||.. ..||.. ######", 4, 60, episodes=4, amplitude=0.3),
     "escape": Recipe("++++++ ++++++ ++++++", 3, 2, offsets=(-0.2, 0), channel="x{x}", wavelength=6),
@@ -91,6 +93,11 @@ def reference_robot(task: str, recipe: Recipe) -> vg.Scene:
         search = body.search_space() | {
             f"gait.channels.{key}.offset": recipe.offsets for key in body.gait.channels
         }
+    if recipe.brain:
+        brain = with_brain(body.with_task(task)).brain
+        inputs = [*OWN_INPUTS, *brain.signals]
+        weights = (f"brain.weights.{inputs.index(name)}" for name in recipe.brain.split())
+        search = body.search_space() | dict.fromkeys(weights, (-WEIGHT_BOUND, WEIGHT_BOUND))
     best, from_scene = body, bool(recipe.wavelength)
     for generations, refine in ((recipe.generations, False), (recipe.refining, True)):
         if not generations:
@@ -102,7 +109,7 @@ def reference_robot(task: str, recipe: Recipe) -> vg.Scene:
                 task=task,
                 search=search,
                 from_scene=from_scene,
-                brain=recipe.brain,
+                brain=bool(recipe.brain),
                 population=POPULATION,
                 episodes=recipe.episodes,
                 generations=generations,

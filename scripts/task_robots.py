@@ -50,12 +50,12 @@ class Recipe(NamedTuple):
 
 RECIPES = {
     "walk": Recipe("---- |--|", 3, 30),
-    "goal": Recipe("---- |--|", 3, 100, episodes=4, brain="sine bias y z bearing"),
+    "goal": Recipe("---- |--|", 3, 50, episodes=4, brain="sine bias y z bearing"),
     "stairs": Recipe("-------- --------", 2, 15, amplitude=0.25),
     "rough": Recipe("------- -------", 3, 8, brain="sine bias strain touch", amplitude=0.25, wavelength=6),
     "gap": Recipe("------------ ------------", 2, 8, episodes=4, amplitude=0.25, wavelength=12),
     "bridge": Recipe("---------- ----------", 3, 0, amplitude=0.3, wavelength=10, lag=0.85, refining=6),
-    "climb": Recipe("--- ||| ---", 2, 8, offsets=(0.05, 0.2), channel="z{z}"),
+    "climb": Recipe("--- ||| ---", 2, 8, offsets=(0.05, 0.2), channel="z{z}", refining=5),
     "swim": Recipe("------ ------", 3, 30),
     "push": Recipe("---- |--|", 3, 0, refining=14),
     "carry": Recipe("#oooo# |----|", 4, 15),

@@ -15,7 +15,7 @@ import numpy as np
 
 import voxelgait as vg
 from benchmarks.common import cpu_seconds
-from scripts.task_robots import RECIPES, reference_robot
+from scripts.task_robots import RECIPES, Recipe, reference_robot
 from voxelgait.gym import TaskEnv, TaskVectorEnv
 from voxelgait.physics.voxel.actuators import Actuators
 from voxelgait.physics.voxel.courses import CYCLES, STEPS_IN_CYCLE, TASKS
@@ -24,6 +24,7 @@ from voxelgait.physics.voxel.engine.engine import Engine
 
 UNSEEN = range(10)  # searches draw theirs from a million up
 VECTOR = 16
+ON_ROUGH_GROUND = Recipe(RECIPES["rough"].side, 3, 8, amplitude=0.25, wavelength=6)  # with every input
 FLAT = np.array([[3, 3, 3, 3, 3], [3, 1, 2, 1, 3], [4, 2, 2, 2, 4], [4, 3, 3, 3, 4], [4, 4, 3, 4, 4]])
 SOLID = np.repeat(FLAT[::-1].T[:, None], 5, axis=1)
 EPISODE = CYCLES * STEPS_IN_CYCLE
@@ -138,10 +139,10 @@ def memory(_):
 
 
 def rough(_):
-    """Both searches have the reference robot's body, starting wave and budget, and the same episodes."""
+    """Both searches have the reference robot's body, and the same start, budget and episodes."""
     print("Mean reward on 16 unseen grounds\nseed   gait  brain")
     for seed in range(5):
-        recipes = [RECIPES["rough"]._replace(seed=seed, brain=brain) for brain in (False, True)]
+        recipes = [ON_ROUGH_GROUND._replace(seed=seed, brain=brain) for brain in (False, True)]
         best = [reference_robot("rough", recipe) for recipe in recipes]
         rewards = (result.reward for result in vg.score(best, seeds=range(16), workers=1))
         print(f"{seed:4}", *(f"{reward:6.1f}" for reward in rewards), flush=True)

@@ -39,7 +39,8 @@ class Recipe(NamedTuple):
     generations: int
     episodes: int = 2
     seed: int = 0
-    brain: str = ""  # the inputs that it listens to, if there is one
+    brain: bool = False
+    inputs: str = ""  # all that the brain listens to. Messages from neighbours would tie it to its grid.
     amplitude: float = 0.2
     offsets: tuple[float, float] | None = None  # bounds, if each channel's offset is searched too
     channel: str = "x{x}z{z}"  # muscles with the same name work together
@@ -50,9 +51,11 @@ class Recipe(NamedTuple):
 
 RECIPES = {
     "walk": Recipe("---- |--|", 3, 30),
-    "goal": Recipe("---- |--|", 3, 50, episodes=4, brain="sine bias y z bearing"),
+    "goal": Recipe("---- |--|", 3, 50, episodes=4, brain=True, inputs="sine bias y z bearing"),
     "stairs": Recipe("-------- --------", 2, 15, amplitude=0.25),
-    "rough": Recipe("------- -------", 3, 8, brain="sine bias strain touch", amplitude=0.25, wavelength=6),
+    "rough": Recipe(
+        "------- -------", 3, 8, brain=True, inputs="sine bias strain touch", amplitude=0.25, wavelength=6
+    ),
     "gap": Recipe("------------ ------------", 2, 8, episodes=4, amplitude=0.25, wavelength=12),
     "bridge": Recipe("---------- ----------", 3, 0, amplitude=0.3, wavelength=10, lag=0.85, refining=6),
     "climb": Recipe("--- ||| ---", 2, 8, offsets=(0.05, 0.2), channel="z{z}", refining=5),
@@ -93,10 +96,10 @@ def reference_robot(task: str, recipe: Recipe) -> vg.Scene:
         search = body.search_space() | {
             f"gait.channels.{key}.offset": recipe.offsets for key in body.gait.channels
         }
-    if recipe.brain:
+    if recipe.brain and recipe.inputs:
         brain = with_brain(body.with_task(task)).brain
         inputs = [*OWN_INPUTS, *brain.signals]
-        weights = (f"brain.weights.{inputs.index(name)}" for name in recipe.brain.split())
+        weights = (f"brain.weights.{inputs.index(name)}" for name in recipe.inputs.split())
         search = body.search_space() | dict.fromkeys(weights, (-WEIGHT_BOUND, WEIGHT_BOUND))
     best, from_scene = body, bool(recipe.wavelength)
     for generations, refine in ((recipe.generations, False), (recipe.refining, True)):
@@ -109,7 +112,7 @@ def reference_robot(task: str, recipe: Recipe) -> vg.Scene:
                 task=task,
                 search=search,
                 from_scene=from_scene,
-                brain=bool(recipe.brain),
+                brain=recipe.brain,
                 population=POPULATION,
                 episodes=recipe.episodes,
                 generations=generations,

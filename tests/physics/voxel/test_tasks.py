@@ -8,6 +8,7 @@ import voxelgait as vg
 from voxelgait.errors import SceneError
 from voxelgait.io.evogym import robot_from_array
 from voxelgait.physics.voxel.courses import TASKS
+from voxelgait.physics.voxel.editing.resampling import doubled
 
 EDGE = 0.02
 BLOCK = robot_from_array(np.array([3, 4, 3, 4]).reshape(4, 1, 1) * np.ones((4, 2, 2), int))
@@ -54,6 +55,14 @@ def test_a_reference_robot_has_its_task_and_mostly_meets_the_mark(name):
     scene = vg.load(f"task-{name}")
     assert scene.task == scene.with_task(name).task
     assert sum(ending(scene, seed)["success"] for seed in range(3)) >= 2
+
+
+@pytest.mark.parametrize("name", ["climb", "goal", "push", "walk"])
+def test_a_reference_robot_keeps_its_travel_at_twice_the_resolution(name):
+    """benchmarks/resolution.py tries the slower ones too."""
+    scene = vg.load(f"task-{name}")
+    coarse, fine = (vg.simulate(each, signals="xyz").displacement for each in (scene, doubled(scene)))
+    assert fine @ coarse == pytest.approx(coarse @ coarse, rel=0.25)
 
 
 def test_a_blown_up_episode_fails_and_says_why():

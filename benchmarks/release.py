@@ -1,7 +1,7 @@
 """The voxel engine beside that of an earlier release. They take turns, so a busy spell falls on both.
 
 git archive --prefix=release/ 271ffcc | tar -x -C FOLDER
-python -m benchmarks.release FOLDER/release --land FILE... --water FILE...
+python -m benchmarks.release FOLDER/release --land FILE... --water FILE... [--engines LAND WATER]
 """
 
 import argparse
@@ -11,6 +11,8 @@ import sys
 import tempfile
 from pathlib import Path
 from statistics import geometric_mean
+
+from benchmarks import voxelyze
 
 TURNS, VOXEL_STEPS = 40, 2e6
 # It runs in either release, so it keeps to what both offer. Each line names a job; the answer is CPU seconds.
@@ -77,6 +79,7 @@ def main() -> None:
     parser.add_argument("release", type=Path)
     for sort in ("land", "water"):
         parser.add_argument(f"--{sort}", nargs="+", type=Path, default=[], help="evosoro files")
+    parser.add_argument("--engines", nargs=2, type=Path, help="also time evosoro's two C++ engines")
     parser.add_argument("--cold", action="store_true", help="also time a start with an empty cache")
     given = parser.parse_args()
     checkouts = given.release.resolve(), Path(__file__).resolve().parents[1]
@@ -114,6 +117,11 @@ def main() -> None:
             print(f"From an empty cache, {checkout.name}: {workers[-1].seconds('cold worm'):.1f} CPU-seconds")
     for worker in workers:
         worker.process.communicate()
+    if given.engines:
+        for engine, paths, dialect in zip(
+            given.engines, (given.land, given.water), voxelyze.DIALECTS, strict=True
+        ):
+            voxelyze.tabulate([(engine, path, dialect) for path in paths])
 
 
 if __name__ == "__main__":

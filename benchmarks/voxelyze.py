@@ -34,6 +34,13 @@ def compare(engine: Path, path: Path, dialect: str) -> tuple[float, float]:
     return theirs / alone, theirs / batched
 
 
+def tabulate(jobs: list[tuple[Path, Path, str]]) -> None:
+    print("\n| Robot | Voxels | C++, ns a voxel-step | Alone | In a batch | Ratio alone | Ratio in a batch |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
+    alone, batched = map(geometric_mean, zip(*(compare(*job) for job in jobs), strict=True))
+    print(f"| Geometric mean | | | | | {alone:.1f} | {batched:.1f} |")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for dialect in DIALECTS:
@@ -45,10 +52,7 @@ def main() -> None:
     ]
     if not jobs:
         parser.error("name a binary and at least one file")
-    print("| Robot | Voxels | C++, ns a voxel-step | Alone | In a batch | Ratio alone | Ratio in a batch |")
-    print("|---|--:|--:|--:|--:|--:|--:|")
-    alone, batched = map(geometric_mean, zip(*(compare(*job) for job in jobs), strict=True))
-    print(f"| Geometric mean | | | | | {alone:.1f} | {batched:.1f} |")
+    tabulate(jobs)
 
 
 if __name__ == "__main__":

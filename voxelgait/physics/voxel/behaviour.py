@@ -1,5 +1,6 @@
 """How a voxel robot is drawn, checked and run."""
 
+from functools import cache
 from typing import Any
 
 from voxelgait.physics.behaviour import Behaviour
@@ -16,6 +17,7 @@ from voxelgait.physics.voxel.task_remarks import find_task_faults
 
 class VoxelBehaviour(Behaviour[VoxelScene]):
     @staticmethod
+    @cache
     def simulator() -> type[Simulation[Any]]:
         from voxelgait.physics.voxel.simulation import VoxelSimulation
 

@@ -148,8 +148,7 @@ class Mechanics:
 
     @cached_property
     def step(self) -> float:
-        with np.errstate(all="ignore"):
-            step = float(self._wanted_step())
+        step = float(self._wanted_step())
         if not _SHORTEST_STEP <= step <= _LONGEST_STEP:
             raise SceneError(
                 f"No run is possible with a time step of {step if step > 0 else 0:.3g} s. Check the solver's"
@@ -157,6 +156,7 @@ class Mechanics:
             )
         return step
 
+    @np.errstate(all="ignore")
     def _wanted_step(self) -> float:
         if self._scales_masses:
             return Mechanics(self.scene, softened=True).step
@@ -300,5 +300,5 @@ def in_series(values: Any, far: Array) -> Any:
     """The harmonic mean of each voxel's value and that of another. One number stands for all."""
     if isinstance(values, float):
         return values
-    other = values.take(far)
-    return (2 * values) * other / (values + 1e-300 + other)
+    half = 0.5 / (values + 1e-300)
+    return 1 / (half + half.take(far))

@@ -43,11 +43,10 @@ def find_kin(team: Team, model: Model, state: State, contacts: Contacts) -> None
                     place = index_of(visited[index])
                     for face in range(6):
                         other = bonded_to(model, state, place, face, world)
-                        if other >= 0:
-                            if not arriving[other]:
-                                visited[index_of(count)] = other
-                                count += 1
-                            arriving[other] |= reached[place]
+                        other = index_of(place if other < 0 else other)
+                        visited[index_of(count)] = other  # kept only if new, which no branch could predict
+                        count += arriving[other] == 0
+                        arriving[other] |= reached[place]
                 for index in range(count):
                     place = index_of(visited[index])
                     reached[place] = arriving[place]
@@ -58,7 +57,7 @@ def find_kin(team: Team, model: Model, state: State, contacts: Contacts) -> None
                         sieve.kin[world, found, 0] = sieve.numbers[place]
                         sieve.kin[world, found, 1] = reached[place]
                     found += 1
-                reached[place] = arriving[place] = visited[index] = 0
+                reached[place] = arriving[place] = 0
             sieve.kin_starts[world, first // CLUSTER + 1] = found
 
 

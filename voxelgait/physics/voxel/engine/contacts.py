@@ -74,7 +74,7 @@ class Sieve(Struct):
     anchors: Table  # ANCHORS, for each node
     balls: Table  # BALLS, for each surface voxel; scratch from here on
     boxes: Table  # BOXES, for each cluster
-    scratch: Array  # (3, at least places) zeros between uses
+    scratch: Array  # (3, more than places) the first two rows are zeros between uses
 
 
 class Contacts(Struct):

@@ -36,7 +36,7 @@ from voxelgait.physics.voxel.engine.lanes import (
 TRIO = -3  # as a number of rows: one for each axis, loaded as a trio
 ONE_REGISTER = True
 WINDOW_WORDS = 2 + REGISTER_BYTES // 16  # see Topology.windows
-_word_at, _OBJECT_HEAD = ctypes.c_int64.from_address, object.__basicsize__
+_AFTER_OBJECT_HEAD = ctypes.cast(object.__basicsize__, ctypes.POINTER(ctypes.c_int64))
 _WHOLE = ir.IntType(64)
 
 
@@ -87,7 +87,7 @@ def _property_of(rows: int | slice) -> property:
 
 def data_address(array: Array) -> int:
     """PyArray_DATA of NumPy's C interface. `array.ctypes.data` takes several times as long."""
-    return _word_at(id(array) + _OBJECT_HEAD).value
+    return _AFTER_OBJECT_HEAD[id(array) >> 3]
 
 
 class TableType(types.Type):

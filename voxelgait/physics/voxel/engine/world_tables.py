@@ -195,7 +195,7 @@ def build_contacts(
         anchors=topology.table(contacts.ANCHORS),
         balls=contacts.BALLS.table(len(surface), _SINGLE),
         boxes=contacts.BOXES.table(clusters + CLUSTER, _SINGLE),
-        scratch=np.zeros((3, topology.count), np.int32),
+        scratch=np.zeros((3, topology.count + 1), np.int32),
     )
     sieve.balls.centre[:] = sieve.boxes.low[:] = NOWHERE
     lists = np.zeros(worlds, contacts.LISTS)

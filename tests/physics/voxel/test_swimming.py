@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from benchmarks.accuracy import OWN_CASES
-from voxelgait import load, simulate, simulate_batch
+from voxelgait import Voxels, VoxelScene, load, simulate, simulate_batch
 
 
 @pytest.fixture
@@ -38,3 +38,31 @@ def test_a_swimmer_resumes_exactly_between_two_shapes(swimmer):
         for simulation in (first, second):
             simulation.advance_to(simulation.time + 100 * simulation.step)
         assert np.array_equal(first.velocities(), second.velocities())
+
+
+def block_in_water(cells):
+    return VoxelScene(
+        voxel_size=0.01,
+        materials={"stiff": {"modulus": 1e6, "density": 1000}},
+        voxels=Voxels(cells, "stiff"),
+        world={"floor": False, "fluid_drag": 500},
+    )
+
+
+def test_a_large_block_falls_at_the_terminal_speed_of_its_leading_face():
+    """Most of its voxels are buried, and have no place in the skin."""
+    scene = block_in_water(np.argwhere(np.ones((7, 26, 24)))).replace({"world.gravity": 0.05})
+    simulation = scene.replace({"world.fluid_drag": 5e4}).simulation()
+    simulation.advance_to(1.2)
+    weight_on_area = 1000 * 0.24 * 0.05
+    assert simulation.velocities()[:, 2].mean() == pytest.approx(-np.sqrt(weight_on_area / 5e4), rel=0.01)
+
+
+def test_voxels_that_a_cut_lays_bare_get_a_skin():
+    cells = np.argwhere(np.ones((5, 5, 5)))
+    cut, built = (block_in_water(own).simulation() for own in (cells, cells[cells[:, 2] > 1]))
+    cut.advance_to(2 * cut.step)
+    cut.remove_voxels(cells[cells[:, 2] <= 1])
+    for simulation in (cut, built):
+        simulation.advance_to(0.2)
+    assert cut.velocities().mean(0) == pytest.approx(built.velocities().mean(0), rel=1e-3, abs=1e-5)

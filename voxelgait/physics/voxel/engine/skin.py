@@ -47,17 +47,22 @@ RENEWAL = record("", whole="lanes new loaded")
 
 
 class Skin(Struct):
-    """A vertex is the mean of the voxel corners that meet there."""
+    """A vertex is the mean of the voxel corners that meet there.
+
+    Only *outer* voxels have a corner on the skin, and only blocks with one of them have entries here.
+    """
 
     ignores_size: int
     most_steps: int
     vertex_entries: int
     renewal: Array  # (1,) RENEWAL
     lead: Table  # LEAD, one register
+    outer: Array  # (2, outer voxels) their rows in the scene, and their places in `voxels`
     voxels: Table  # SKIN
+    voxel_starts: Array  # (blocks + 1,) each block's first entry there
     vertices: Table  # VERTICES
     facets: Table  # FACETS, two registers for each side on which a block is wet, or may tear open
-    facet_starts: Array  # (blocks + 1,) each block's first entry there
+    facet_starts: Array  # the same for these
     to_vertices: Array  # windows: from each voxel to its eight vertices
     to_voxels: Array  # windows: and back
 
@@ -85,6 +90,9 @@ def place_corners(team: Team, model: Model, state: State, skin: Skin) -> None:
     nodes, lanes = state.nodes, skin.renewal[0].lanes
     due, lead = mask_of(nodes, lanes), load(skin.lead.ticks, 0)
     for entry in range(team.first, team.last if lanes else 0, width(nodes)):
+        own = wide(skin.voxel_starts[entry // width(nodes)])
+        if own == skin.voxel_starts[entry // width(nodes) + 1]:
+            continue
         size = trio(load(nodes.size, entry))
         size = 1.0 + 0.0 * size if skin.ignores_size else size
         behind, ahead = spring_forces(model, state, entry)
@@ -98,8 +106,8 @@ def place_corners(team: Team, model: Model, state: State, skin: Skin) -> None:
             for back in range(2):
                 edge = along((layer[0], layer[1] - back, layer[2]), axes[1], high[1] if back else low[1])
                 first, beyond = 4 * upper + 2 * back, (edge[0] - 1.0, edge[1], edge[2])
-                store_where(due, _corner(skin, first), entry, along(edge, axes[0], low[0]))
-                store_where(due, _corner(skin, first + 1), entry, along(beyond, axes[0], high[0]))
+                store_where(due, _corner(skin, first), own, along(edge, axes[0], low[0]))
+                store_where(due, _corner(skin, first + 1), own, along(beyond, axes[0], high[0]))
 
 
 @inlined
@@ -129,14 +137,15 @@ def shape_facets(team: Team, model: Model, state: State, skin: Skin) -> None:
         facet = wide(skin.facet_starts[entry // lanes])
         if facet == skin.facet_starts[entry // lanes + 1]:
             continue
-        behind, ahead = load(skin.voxels.wet_behind, entry), load(skin.voxels.wet_ahead, entry)
+        own = wide(skin.voxel_starts[entry // lanes])
+        behind, ahead = load(skin.voxels.wet_behind, own), load(skin.voxels.wet_ahead, own)
         if model.tears:
             behind = where(across(model, state.excess.damage, entry, 0) < BROKEN, behind, 1.0)
             ahead = 1.0 - unless_broken(model, state, entry, 1.0 - ahead)
-        p0, p1 = _vertex(model, skin, entry, 0), _vertex(model, skin, entry, 1)
-        p2, p3 = _vertex(model, skin, entry, 2), _vertex(model, skin, entry, 3)
-        p4, p5 = _vertex(model, skin, entry, 4), _vertex(model, skin, entry, 5)
-        p6, p7 = _vertex(model, skin, entry, 6), _vertex(model, skin, entry, 7)
+        p0, p1 = _vertex(model, skin, own, 0), _vertex(model, skin, own, 1)
+        p2, p3 = _vertex(model, skin, own, 2), _vertex(model, skin, own, 3)
+        p4, p5 = _vertex(model, skin, own, 4), _vertex(model, skin, own, 5)
+        p6, p7 = _vertex(model, skin, own, 6), _vertex(model, skin, own, 7)
         facet = _split(model, skin, facet, p0, p4, p6, p2, parts(behind)[0])  # see FACE_CORNERS
         facet = _split(model, skin, facet, p0, p1, p5, p4, parts(behind)[1])
         facet = _split(model, skin, facet, p0, p2, p3, p1, parts(behind)[2])

@@ -16,6 +16,7 @@ from voxelgait.physics.records import fill
 from voxelgait.physics.voxel.engine.blueprint import Blueprint
 from voxelgait.physics.voxel.engine.contacts import ROW, UP_TO_DATE
 from voxelgait.physics.voxel.engine.muscles import UNLIMITED
+from voxelgait.physics.voxel.engine.skin_tables import load_shape, saved_shape
 from voxelgait.physics.voxel.engine.step import Parts
 from voxelgait.physics.voxel.engine.topology import Topology
 from voxelgait.physics.voxel.engine.world_tables import make_room
@@ -33,7 +34,6 @@ def _rows(parts: Parts) -> dict[str, tuple[Array | None, float]]:
         "reactions": (state.holds.reaction if parts.model.holds else None, 0),
         "modes": (parts.quirks.modes.array if parts.quirks else None, 0),
         "relaxed": (parts.maxwell.relaxed.array if parts.maxwell else None, 0),
-        "corners": (parts.skin.voxels.corners if parts.skin else None, 0),
         "levels": (parts.muscles.fibres.level if parts.muscles else None, UNLIMITED),
     }
 
@@ -62,6 +62,7 @@ def save(parts: Parts, topology: Topology, world: int, blueprint: Blueprint) -> 
     }
     return arrays | {
         "clock": parts.state.clocks[world : world + 1].copy(),
+        "corners": saved_shape(parts.skin, topology, world) if parts.skin else np.zeros(0),
         "contacts": _active_rows(parts, world),
         "named": np.array(json.dumps(named)),
     }
@@ -80,10 +81,8 @@ def load(
     state.headings[world] = [named["headings"].get(key, 0) for key in scene.voxels.body.keys]
     if not parts.muscles:
         topology.put(state.nodes.size, world, 1)
-    if parts.skin:
-        parts.skin.renewal["loaded"] = True
-        if not saved["corners"].size or parts.model.tears:
-            clock["skin_due"] = 0
+    if parts.skin and (not load_shape(parts.skin, topology, world, saved["corners"]) or parts.model.tears):
+        clock["skin_due"] = 0
     if parts.curves:  # nothing is in any segment, so each is found again
         laws = parts.curves.laws
         topology.put(laws.high, world, np.where(topology.take(laws.last, world), -np.inf, np.inf))

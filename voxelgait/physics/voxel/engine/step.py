@@ -10,6 +10,7 @@ from voxelgait.physics.voxel.engine import (
     fluid,
     poisson,
     skin,
+    skin_tables,
     solid_tables,
     task_tables,
     world_tables,
@@ -68,7 +69,7 @@ class Parts:
         self.coupling, self.heat = bond_tables.build_coupling(*given)
         self.regions = world_tables.build_regions(*given)
         self.fluid = world_tables.build_fluid(*given) if uses.buoyancy or uses.drag else None
-        self.skin = world_tables.build_skin(*given) if uses.drag and not uses.solid else None
+        self.skin = skin_tables.build_skin(*given) if uses.drag and not uses.solid else None
         self.rim = world_tables.build_rim(blueprints) if uses.floor_radius else None
         self.obstacles = world_tables.build_obstacles(blueprints)
         self.ground = world_tables.build_ground(blueprints)

@@ -8,7 +8,7 @@ import numpy as np
 
 from voxelgait.physics.frame import Array
 from voxelgait.physics.records import fill
-from voxelgait.physics.voxel.engine import contacts, fluid, regions, skin
+from voxelgait.physics.voxel.engine import contacts, fluid, regions
 from voxelgait.physics.voxel.engine.blueprint import Blueprint
 from voxelgait.physics.voxel.engine.broad_phase import NOWHERE
 from voxelgait.physics.voxel.engine.contacts import CLUSTER, Contacts, Sieve
@@ -18,10 +18,8 @@ from voxelgait.physics.voxel.engine.fluid import Fluid
 from voxelgait.physics.voxel.engine.quirks import Rim
 from voxelgait.physics.voxel.engine.regions import Regions
 from voxelgait.physics.voxel.engine.scenery import OBSTACLE, SHAPES, THIN, Ground, Obstacles
-from voxelgait.physics.voxel.engine.skin import Skin
 from voxelgait.physics.voxel.engine.structs import Constant
 from voxelgait.physics.voxel.engine.topology import LARGE_BODY, Topology
-from voxelgait.physics.voxel.surface import CORNERS
 
 # The low ten bits of a number, two bits apart: three of these interleave to a Morton code.
 _SPREAD_BITS = (np.arange(1024)[:, None] >> np.arange(10) & 1) @ 8 ** np.arange(10)
@@ -91,40 +89,6 @@ def build_fluid(blueprints: Sequence[Blueprint], topology: Topology) -> Fluid:
         nodes = blueprint.mechanics.nodes
         depth = level - (nodes.cells + nodes.offset) @ blueprint.up
         topology.fill(own.nodes, world, {"depth": depth, "displaced": nodes.shares(np.ones(nodes.voxels))})
-    return own
-
-
-def build_skin(blueprints: Sequence[Blueprint], topology: Topology) -> Skin:
-    weights = 2 ** (16 * topology.sides.argsort())  # vertices come in the order of their voxels
-    groups = blueprints[0].scene.groups()[topology.rows].astype(np.int64)
-    names = (topology.cells + 2**15) @ weights + (groups << 48)
-    distinct, numbers = np.unique(names[:, None] + CORNERS @ weights, return_inverse=True)
-    to_vertices = numbers.reshape(-1, 8).astype(np.int32)
-    to_voxels = np.full((len(distinct), 8), -1, np.int32)
-    to_voxels[to_vertices, np.arange(8)] = np.arange(topology.count)[:, None]
-    entries = -(-len(distinct) * topology.worlds // topology.lanes) * topology.lanes
-    features, voxels = blueprints[0].features, topology.table(skin.SKIN)
-    exposed = blueprints[0].scene.joined().T < 0
-    for world in range(len(blueprints)):
-        topology.fill(voxels, world, {"wet_behind": exposed[::2], "wet_ahead": exposed[1::2]})
-    wet = np.r_[voxels.wet_behind, voxels.wet_ahead].reshape(6, -1, topology.lanes).any(2) | features.tears
-    facet_starts = 2 * topology.lanes * np.r_[0, wet.sum(0).cumsum()]
-    own = Skin(
-        ignores_size=features.drag_ignores_size,
-        # float64 asks for the last digit, and a tear opens faces at once.
-        most_steps=skin.MOST_STEPS if topology.dtype == _SINGLE and not features.tears else 1,
-        vertex_entries=entries,
-        renewal=np.zeros(1, skin.RENEWAL),
-        lead=topology.registers(skin.LEAD),
-        voxels=voxels,
-        vertices=skin.VERTICES.table(entries, topology.dtype),
-        facets=skin.FACETS.table(int(facet_starts[-1]), topology.dtype),
-        facet_starts=facet_starts,
-        to_vertices=topology.windows(to_vertices),
-        to_voxels=topology.windows(to_voxels),
-    )
-    shares = np.repeat(1 / np.bincount(numbers.ravel()), topology.worlds)
-    own.vertices.share[: len(shares)] = shares
     return own
 
 

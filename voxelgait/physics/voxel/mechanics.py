@@ -121,7 +121,7 @@ class Mechanics:
 
     def _bonds(self, faces: slice) -> Bonds:
         far = self.bonded.T[faces].astype(np.intp, order="C")
-        length = np.where(far < 0, 0.0, self.edge)
+        length = (far >= 0) * self.edge
         spring = in_series(self.modulus, far) * length
         if ratios := self.scene.quirks.damping_ratios:
             dampers = [ratios.bond * np.sqrt(spring * mass) for mass in (self.inertia, self.inertia[far])]

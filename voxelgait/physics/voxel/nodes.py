@@ -11,7 +11,6 @@ from voxelgait.physics.frame import Array
 from voxelgait.physics.voxel.surface import CORNERS
 
 Rows = Array | slice
-_SIX_ONES = np.ones(6, np.uint8)
 _STRIDES = np.array([1, 2**16, 2**32])
 
 
@@ -26,7 +25,7 @@ class Centres:
 
     def degrees(self) -> Array:
         """How many neighbours each node has."""
-        return (self.neighbours >= 0).view(np.uint8).dot(_SIX_ONES)
+        return (self.neighbours >= 0).sum(1, np.uint8)
 
     @cached_property
     def of_voxels(self) -> Array:

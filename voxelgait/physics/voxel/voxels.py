@@ -31,9 +31,8 @@ LAYERS = {
 }
 # The six faces, in the order used everywhere: -x, +x, -y, +y, -z, +z.
 DIRECTIONS = np.array([(-1, 0, 0), (1, 0, 0), (0, -1, 0), (0, 1, 0), (0, 0, -1), (0, 0, 1)], np.int32)
-_FACES_BEHIND = np.array([[0], [2], [4]])
 _STRIDES = np.array([1, 2**16, 2**32])
-_STEPS_AHEAD = _STRIDES[:, None]
+_STEPS = DIRECTIONS @ _STRIDES[:, None]
 
 
 class Labels:
@@ -175,11 +174,7 @@ class Voxels:
     @cached_property
     def neighbours(self) -> Array:
         """(n, 6) rows of the voxels across each face, or -1."""
-        neighbours = np.full((len(self) + 1, 6), -1, np.int32)  # a last row takes the links to -1
-        ahead = self._rows(self._places + _STEPS_AHEAD)
-        neighbours[:-1, 1::2] = ahead.T
-        neighbours[ahead, _FACES_BEHIND] = np.arange(len(self), dtype=np.int32)
-        return _frozen(neighbours[:-1])
+        return _frozen(self._rows(self._places + _STEPS).T)  # a search is quickest for keys in order
 
     @cached_property
     def joined(self) -> Array:

@@ -41,12 +41,13 @@ def find_kin(team: Team, model: Model, state: State, contacts: Contacts) -> None
             for _ in range(sieve.hops):
                 for index in range(count):
                     place = index_of(visited[index])
+                    members = reached[place]
                     for face in range(6):
                         other = bonded_to(model, state, place, face, world)
                         other = index_of(place if other < 0 else other)
                         visited[index_of(count)] = other  # kept only if new, which no branch could predict
                         count += arriving[other] == 0
-                        arriving[other] |= reached[place]
+                        arriving[other] |= members
                 for index in range(count):
                     place = index_of(visited[index])
                     reached[place] = arriving[place]

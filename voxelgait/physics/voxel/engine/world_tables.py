@@ -142,9 +142,9 @@ def build_contacts(
     exposed = faces.exposed if faces else topology.in_order(topology.degrees) < 6
     surface = np.arange(topology.count) if features.tears else exposed.nonzero()[0]
     morton = _SPREAD_BITS.take(topology.cells.take(surface, 0), mode="wrap").dot(_MORTON)
-    surface = surface[morton.argsort(kind="stable")]
+    surface = surface.take(morton.argsort(kind="stable"))
     numbers = np.full(topology.count, -1, np.int32)
-    numbers[surface] = np.arange(len(surface), dtype=np.int32)
+    numbers.put(surface, np.arange(len(surface), dtype=np.int32))
     clusters, kin_lists = -(-len(surface) // CLUSTER), worlds if features.tears else 1
     # A large body's kin are counted first, so that they take no more memory than they need.
     kin_room = clusters * _USUAL_KIN if voxels_meet and topology.count < LARGE_BODY else 0
@@ -161,7 +161,8 @@ def build_contacts(
         boxes=contacts.BOXES.table(clusters + CLUSTER, _SINGLE),
         scratch=np.zeros((3, topology.count + 1), np.int32),
     )
-    sieve.balls.centre[:] = sieve.boxes.low[:] = NOWHERE
+    sieve.balls.centre.fill(NOWHERE)
+    sieve.boxes.low.fill(NOWHERE)
     lists = np.zeros(worlds, contacts.LISTS)
     for world, blueprint in enumerate(blueprints):
         fill(lists[world], reach=blueprint.scene.quirks.contact_distance or _REACH, tears=-1, due_at=-1)

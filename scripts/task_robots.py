@@ -46,6 +46,7 @@ class Recipe(NamedTuple):
     channel: str = "x{x}z{z}"  # muscles with the same name work together
     wavelength: int = 0  # in voxels, if the search sets out from a travelling wave and not from scratch
     lag: float = 0.5  # of that wave, in cycles, from each layer to the one above
+    swells: bool = False  # its "-" muscles thicken too, and so lift their neighbours: peristalsis
     refining: int = 0  # further generations, in which the gait must hold at twice the resolution
 
 
@@ -54,9 +55,20 @@ RECIPES = {
     "goal": Recipe("---- |--|", 3, 50, episodes=4, brain=True, inputs="sine bias y z bearing"),
     "stairs": Recipe("-------- --------", 2, 15, amplitude=0.25),
     "rough": Recipe(
-        "------- -------", 3, 8, brain=True, inputs="sine bias strain touch", amplitude=0.25, wavelength=6
+        "------- -------",
+        3,
+        3,
+        episodes=4,
+        brain=True,
+        inputs="sine bias strain touch",
+        amplitude=0.3,
+        wavelength=6,
+        lag=0.9,
+        swells=True,
     ),
-    "gap": Recipe("------------ ------------", 2, 8, episodes=4, amplitude=0.25, wavelength=12),
+    "gap": Recipe(
+        "------------ ------------", 2, 3, episodes=4, amplitude=0.3, wavelength=7, lag=0, swells=True
+    ),
     "bridge": Recipe("---------- ----------", 3, 0, amplitude=0.3, wavelength=10, lag=0.85, refining=6),
     "climb": Recipe("--- ||| ---", 2, 8, offsets=(0.05, 0.2), channel="z{z}", refining=5),
     "swim": Recipe("------ ------", 3, 30),
@@ -71,6 +83,8 @@ def body_of(recipe: Recipe) -> vg.VoxelScene:
     side = np.array([[LETTERS.index(letter) for letter in row] for row in recipe.side.split()])
     array = np.repeat(side[::-1].T[:, None], recipe.width, axis=1)
     used = {number: own for number, own in MATERIALS.items() if number in side}
+    if recipe.swells:
+        used[LETTERS.index("-")] = MATERIALS[LETTERS.index("+")]
     robot = vg.VoxelScene.from_array(array, used, gait=ROBOT_GAIT)
     cells = robot.voxels.cells
     is_muscle = array[*cells.T] >= LETTERS.index("-")

@@ -1,7 +1,7 @@
 """How much travel survives twice the resolution: of the examples, and of bodies evolved with `refine`.
 
 python -m benchmarks.resolution examples [NAME ...]
-python -m benchmarks.resolution refine [--population N] [--generations N]
+python -m benchmarks.resolution refine
 """
 
 import argparse
@@ -32,18 +32,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=("examples", "refine"))
     parser.add_argument("names", nargs="*", default=EXAMPLES)
-    parser.add_argument("--population", type=int, default=6)
-    parser.add_argument("--generations", type=int, default=3)
     given = parser.parse_args()
     print("| Robot | Travel | At twice the resolution | Kept |")
     for name in given.names if given.what == "examples" else ():
         print(f"| {name} | {travels(vg.load(name), MOVED.get(name, ''))} |", flush=True)
-    budget = {"population": given.population, "generations": given.generations, "workers": 1}
     for seed in SEEDS if given.what == "refine" else ():
         with tempfile.TemporaryDirectory() as folder:
-            run = vg.evolve(out=folder, preset="walking", seed=seed, refine=True, **budget)
+            run = vg.evolve(out=folder, preset="walking", seed=seed, refine=True, workers=1)
         if run.winner:
-            print(f"| seed {seed} | {travels(run.best_scene)} |", run.figures(run.winner), run.doubt)
+            print(
+                f"| seed {seed} | {travels(run.best_scene)} |", run.figures(run.winner), run.doubt, flush=True
+            )
         else:
             print(f"| seed {seed} | no body holds |")
 

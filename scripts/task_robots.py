@@ -74,7 +74,7 @@ RECIPES = {
     "swim": Recipe("------ ------", 3, 30),
     "push": Recipe("---- |--|", 3, 0, refining=14),
     "carry": Recipe("#oooo# |----|", 4, 15),
-    "throw": Recipe("..||.. ..||.. ..||.. ######", 4, 60, episodes=4, amplitude=0.3),
+    "throw": Recipe("..||.. ..||.. ..||.. ######", 4, 60, episodes=8, amplitude=0.3, refining=10),
     "escape": Recipe("++++++ ++++++ ++++++", 3, 2, offsets=(-0.2, 0), channel="x{x}", wavelength=6),
 }
 

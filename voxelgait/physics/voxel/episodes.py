@@ -1,6 +1,5 @@
 """Episodes of one scene's task for a learning agent: many side by side, each started alone."""
 
-import copy
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -129,9 +128,7 @@ class _Batch:
         self.engine.begin(world, draw)
 
     def _rearrange(self, world: int, scene: VoxelScene) -> None:
-        blueprint, parts = copy.copy(self._blueprints[world]), self.engine.parts
-        blueprint.scene = scene
-        vars(blueprint).pop("ground", None)
+        blueprint, parts = self._blueprints[world].amid(scene), self.engine.parts
         if (
             parts.ground
             and blueprint.ground

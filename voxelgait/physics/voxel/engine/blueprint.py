@@ -1,5 +1,6 @@
 """One scene as the engine takes it: its mechanics, its units and its choice of equations."""
 
+import copy
 import math
 from typing import NamedTuple
 
@@ -60,10 +61,7 @@ class Blueprint:
         world, quirks, materials = scene.world, scene.quirks, self.mechanics.materials
         self.up = math.sin(world.slope), 0.0, math.cos(world.slope)
         self.gravity = tuple(-world.gravity * self.tick**2 / self.edge * part for part in self.up)
-        self.ground: HeightField | None = None  # in voxels
-        if world.terrain:
-            field = HeightField(*(part / self.edge for part in world.terrain.field()))
-            self.ground = field.extended(_ENDLESS)
+        self.ground = _ground_of(scene)
         grows = not _GROWTH_LAYERS.isdisjoint(scene.voxels.layers)
         resized = quirks.min_size > 1 or (quirks.max_size or 1) < 1
         coupled = scene.solver.poisson_coupling and not solid
@@ -98,6 +96,12 @@ class Blueprint:
             contact_distance=quirks.contact_distance is not None,
         )
 
+    def amid(self, scene: VoxelScene) -> "Blueprint":
+        """For a scene that differs only in its scenery, without working out the bodies again."""
+        other = copy.copy(self)
+        other.scene, other.ground = scene, _ground_of(scene)
+        return other
+
     @property
     def shape(self) -> tuple[object, ...]:
         """Scenes of equal shape can be the worlds of one engine."""
@@ -118,3 +122,10 @@ class Blueprint:
             self.features,
             self.mechanics.dtype,
         )
+
+
+def _ground_of(scene: VoxelScene) -> HeightField | None:
+    """In voxels."""
+    if not (terrain := scene.world.terrain):
+        return None
+    return HeightField(*(part / scene.voxel_size for part in terrain.field())).extended(_ENDLESS)

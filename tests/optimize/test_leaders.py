@@ -1,5 +1,6 @@
 """The winner of a search must hold. The engine is scripted, so that the right winner is known."""
 
+import numpy as np
 import pytest
 
 import voxelgait as vg
@@ -46,6 +47,23 @@ def test_if_no_leader_holds_the_best_wins_with_a_warning(evolve):
     run = evolve(0.1, generations=6)
     assert run.winner == run.records[-1]
     assert "None of the 5 best" in run.doubt and "refine" in run.doubt
+
+
+@pytest.mark.parametrize(("curving", "holds"), [(0.1, True), (0.5, False)])
+def test_a_leader_that_curves_away_is_judged_by_where_it_ends(grub, script, tmp_path, curving, holds):
+    def arc(rate, cycles):
+        return 0.01 * (np.exp(1j * rate * cycles) - 1) / rate
+
+    def motion(scene, cycles):
+        place = arc(curving if scene.voxel_size < grub.voxel_size else 0.02, cycles)
+        return {"x": place.real, "y": place.imag}
+
+    script(motion)
+    scene = grub.replace({"duration": 10 * grub.gait.period})
+    [(_, found), *_] = vg.evolve(scene, tmp_path, population=4, generations=1).checks
+    coarse, fine = arc(0.02, 10), arc(curving, 10)
+    assert found.finer.relative_change == pytest.approx((fine / coarse).real - 1, abs=0.02)
+    assert found.holds == holds
 
 
 def test_refine_leads_the_search_to_the_best_that_holds(evolve):

@@ -9,6 +9,7 @@ from voxelgait.errors import SceneError
 from voxelgait.jobs import Progress
 from voxelgait.optimize.objectives import signal_of
 from voxelgait.optimize.records import Candidate, Checked
+from voxelgait.optimize.schedule import Outcome
 from voxelgait.optimize.scoring import Score, cautious
 from voxelgait.optimize.search import Search
 from voxelgait.optimize.workers import Batch, Workers
@@ -87,9 +88,27 @@ def _rescored(
     search: Search, reruns: Sequence[tuple[Candidate, str, Scene]], workers: Workers, progress: Progress
 ) -> list[Score]:
     """Of each candidate's variant, which a change names, on the trials that the candidate had."""
+    scorer = search.scorer
+    originals = {own.id: search.scene_of(own.genome) for own, _, _ in reruns if scorer.objective.travels}
+    variants = [rerun[1:] for rerun in reruns] + [(UNCHANGED, scene) for scene in originals.values()]
+    outcomes = _outcomes(search, variants, workers, progress)
+    unchanged = dict(zip(originals, outcomes[len(reruns) :], strict=True))
+    scores = []
+    for (candidate, _, _), trials in zip(reruns, outcomes, strict=False):
+        found = [scorer.score(own.scene, own.trace) for own in trials]
+        if unchanged:
+            found = list(map(_along_the_same_way, found, trials, unchanged[candidate.id]))
+        scores.append(cautious(found))
+    return scores
+
+
+def _outcomes(
+    search: Search, variants: Sequence[tuple[str, Scene]], workers: Workers, progress: Progress
+) -> list[list[Outcome]]:
+    """Of each variant's trials."""
     scorer, named = search.scorer, signal_of(search.settings.objective)
     runs = []
-    for row, (_, change, variant) in enumerate(reruns):
+    for row, (change, variant) in enumerate(variants):
         sources = {name: [name] for name in scorer.signals(variant)}
         if change == FINER and named in sources:
             sources[named] = search.scene.refined_signals(named)
@@ -98,13 +117,10 @@ def _rescored(
         Batch(robot, [{}], scorer.schedule, [name for own in sources.values() for name in own], [seed])
         for _, robot, seed, sources in runs
     ]
-    trials: list[list[Score]] = [[] for _ in reruns]
+    outcomes: list[list[Outcome]] = [[] for _ in variants]
     for (row, robot, _, sources), trace in zip(runs, workers.run(batches, progress), strict=True):
-        trials[row].append(scorer.score(robot, _averaged(trace, sources)))
-    scores = map(cautious, trials)
-    if not scorer.objective.travels:
-        return list(scores)
-    return [_signed(score, candidate) for score, (candidate, *_) in zip(scores, reruns, strict=True)]
+        outcomes[row].append(Outcome(robot, _averaged(trace, sources), scorer.schedule))
+    return outcomes
 
 
 def _averaged(trace: Trace, sources: Mapping[str, Sequence[str]]) -> Trace:
@@ -112,8 +128,8 @@ def _averaged(trace: Trace, sources: Mapping[str, Sequence[str]]) -> Trace:
     return Trace(trace.times, signals, trace.error)
 
 
-def _signed(score: Score, original: Candidate) -> Score:
-    """Going as far the other way is not the same result."""
-    if score.fitness and math.cos(score.features["bearing"] - original.features["bearing"]) < 0:
-        return score.model_copy(update={"fitness": -abs(score.fitness)})
-    return score
+def _along_the_same_way(score: Score, changed: Outcome, original: Outcome) -> Score:
+    """As `check` measures it. Going as fast the other way, or in a circle, is not the same result."""
+    if score.fitness is None or score.fitness <= 0 or not original.travel():
+        return score
+    return score.model_copy(update={"fitness": score.fitness * (changed.way() / original.way()).real})

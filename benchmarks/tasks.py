@@ -139,7 +139,7 @@ def memory(_):
 
 
 def rough(_):
-    """Both searches have the reference robot's body, and the same start, budget and episodes."""
+    """Both searches have the same body, start, budget and episodes."""
     print("Mean reward on 16 unseen grounds\nseed   gait  brain")
     for seed in range(5):
         recipes = [ON_ROUGH_GROUND._replace(seed=seed, brain=brain) for brain in (False, True)]

@@ -59,10 +59,10 @@ def test_a_leader_that_curves_away_is_judged_by_where_it_ends(grub, script, tmp_
         return {"x": place.real, "y": place.imag}
 
     script(motion)
-    scene = grub.replace({"duration": 10 * grub.gait.period})
+    scene = grub.replace({"duration": 8 * grub.gait.period})
     [(_, found), *_] = vg.evolve(scene, tmp_path, population=4, generations=1).checks
-    coarse, fine = arc(0.02, 10), arc(curving, 10)
-    assert found.finer.relative_change == pytest.approx((fine / coarse).real - 1, abs=0.02)
+    coarse, fine = arc(0.02, 8), arc(curving, 8)
+    assert found.finer.relative_change == pytest.approx((fine / coarse).real - 1)
     assert found.holds == holds
 
 

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,13 +11,21 @@ from voxelgait.errors import SceneError
 from voxelgait.jobs import Progress
 from voxelgait.optimize.objectives import signal_of
 from voxelgait.optimize.records import Candidate, Checked
-from voxelgait.optimize.schedule import Outcome
+from voxelgait.optimize.schedule import Schedule
 from voxelgait.optimize.scoring import Score, cautious
 from voxelgait.optimize.search import Search
 from voxelgait.optimize.workers import Batch, Workers
+from voxelgait.physics.frame import Array
 from voxelgait.physics.scene import Scene
 from voxelgait.physics.trace import Trace
 from voxelgait.physics.variants import FINER, TOLERANCE, UNCHANGED, finer_model, relative_change, variants_of
+
+_LONGEST_RERUN = 3  # times a search's own run, if the scene lasts longer still
+
+
+class _Trial(NamedTuple):
+    score: Score
+    end: Array  # its displacement over the ground
 
 
 def best_distinct(candidates: Iterable[Candidate], count: int) -> tuple[Candidate, ...]:
@@ -88,24 +98,22 @@ def _rescored(
     search: Search, reruns: Sequence[tuple[Candidate, str, Scene]], workers: Workers, progress: Progress
 ) -> list[Score]:
     """Of each candidate's variant, which a change names, on the trials that the candidate had."""
-    scorer = search.scorer
-    originals = {own.id: search.scene_of(own.genome) for own, _, _ in reruns if scorer.objective.travels}
+    travels = search.scorer.objective.travels
+    originals = {own.id: search.scene_of(own.genome) for own, _, _ in reruns if travels}
     variants = [rerun[1:] for rerun in reruns] + [(UNCHANGED, scene) for scene in originals.values()]
-    outcomes = _outcomes(search, variants, workers, progress)
-    unchanged = dict(zip(originals, outcomes[len(reruns) :], strict=True))
-    scores = []
-    for (candidate, _, _), trials in zip(reruns, outcomes, strict=False):
-        found = [scorer.score(own.scene, own.trace) for own in trials]
-        if unchanged:
-            found = list(map(_along_the_same_way, found, trials, unchanged[candidate.id]))
-        scores.append(cautious(found))
-    return scores
+    found = _trials(search, variants, workers, progress)
+    if not travels:
+        return [cautious([trial.score for trial in trials]) for trials in found]
+    unchanged = dict(zip(originals, found[len(reruns) :], strict=True))
+    return [
+        cautious(list(map(_to_the_end, trials, unchanged[candidate.id])))
+        for (candidate, _, _), trials in zip(reruns, found, strict=False)
+    ]
 
 
-def _outcomes(
+def _trials(
     search: Search, variants: Sequence[tuple[str, Scene]], workers: Workers, progress: Progress
-) -> list[list[Outcome]]:
-    """Of each variant's trials."""
+) -> list[list[_Trial]]:
     scorer, named = search.scorer, signal_of(search.settings.objective)
     runs = []
     for row, (change, variant) in enumerate(variants):
@@ -113,23 +121,38 @@ def _outcomes(
         if change == FINER and named in sources:
             sources[named] = search.scene.refined_signals(named)
         runs += [(row, robot, seed, sources) for robot, seed in search.trials_of(variant)]
+    times = partial(_and_the_end, scorer.schedule) if scorer.objective.travels else scorer.schedule
     batches = [
-        Batch(robot, [{}], scorer.schedule, [name for own in sources.values() for name in own], [seed])
+        Batch(robot, [{}], times, [name for own in sources.values() for name in own], [seed])
         for _, robot, seed, sources in runs
     ]
-    outcomes: list[list[Outcome]] = [[] for _ in variants]
+    trials: list[list[_Trial]] = [[] for _ in variants]
     for (row, robot, _, sources), trace in zip(runs, workers.run(batches, progress), strict=True):
-        outcomes[row].append(Outcome(robot, _averaged(trace, sources), scorer.schedule))
-    return outcomes
+        score = scorer.score(robot, _averaged(trace, sources, len(scorer.schedule(robot))))
+        trials[row].append(_Trial(score, trace.displacement[:2]))
+    return trials
 
 
-def _averaged(trace: Trace, sources: Mapping[str, Sequence[str]]) -> Trace:
-    signals = {name: np.mean([trace[each] for each in own], 0) for name, own in sources.items()}
-    return Trace(trace.times, signals, trace.error)
+def _and_the_end(schedule: Schedule, scene: Scene) -> Array:
+    times = schedule(scene)
+    end = min(scene.duration, _LONGEST_RERUN * times[-1])
+    return np.append(times, end) if end > times[-1] else times
 
 
-def _along_the_same_way(score: Score, changed: Outcome, original: Outcome) -> Score:
-    """As `check` measures it. Going as fast the other way, or in a circle, is not the same result."""
-    if score.fitness is None or score.fitness <= 0 or not original.travel():
+def _averaged(trace: Trace, sources: Mapping[str, Sequence[str]], samples: int) -> Trace:
+    signals = {name: np.mean([trace[each][:samples] for each in own], 0) for name, own in sources.items()}
+    return Trace(trace.times[:samples], signals, trace.error)
+
+
+def _to_the_end(changed: _Trial, original: _Trial) -> Score:
+    """A robot may keep its speed, and yet go the other way, curve off or stumble after the scored cycles.
+
+    So its fitness moves at least as much as where it ends, along the original's way, as in `check`.
+    """
+    score, before, way = changed.score, original.score.fitness, original.end
+    if score.fitness is None or not before or not way.any():
         return score
-    return score.model_copy(update={"fitness": score.fitness * (changed.way() / original.way()).real})
+    by_its_end = before * float(changed.end @ way / (way @ way))
+    return score.model_copy(
+        update={"fitness": max(score.fitness, by_its_end, key=lambda own: abs(own - before))}
+    )

@@ -76,18 +76,6 @@ class Outcome:
         """Over the ground, in whichever direction it goes."""
         return max(0.0, self.travel_along(self.strides().sum(0) * (1, 1, 0)))
 
-    def way(self) -> complex:
-        """Its mean direction, x + iy, if it goes on curving as it does until the scene's duration ends."""
-        strides = self.strides()
-        courses = np.unwrap(np.arctan2(strides[:, 1], strides[:, 0]))
-        if len(courses) < 2:
-            return complex(np.exp(1j * courses[0]))
-        marks = self.trace.times[self.schedule.marks()]
-        rate = (courses[1] - courses[0]) / (marks[2] - marks[0]) * 2
-        span = max(self.scene.duration, marks[2])
-        halfway = courses[0] + rate * (span - marks[0] - marks[1]) / 2
-        return complex(np.exp(1j * halfway) * np.sinc(rate * span / math.tau))
-
     def turns(self) -> Array:
         return self.rates(np.unwrap(self.trace["heading"]))
 

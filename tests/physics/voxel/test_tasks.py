@@ -202,3 +202,12 @@ def test_a_body_takes_what_was_on_it_and_what_read_it_along():
     assert left.voxels == BLOCK.voxels and not left.bodies and not left.faults()
     assert (list(left.probes), left.network.neurons, left.task.goal) == (["own"], {}, None)
     assert {signal for signal, _ in left.task.needed_signals()} == {"x", "vx", "vy", "vz", "heading", "tilt"}
+
+
+@pytest.mark.parametrize("name", ["rough", "escape"])
+def test_a_swelling_robot_among_scenery_moves_in_a_batch_as_alone(name):
+    """Contacts are measured again after so much motion, which both must count alike."""
+    scene, times = vg.load(f"task-{name}"), [0, 1]
+    together = vg.simulate_batch(scene, [{"gait.period": 0.3 + 0.02 * own} for own in range(8)], times)
+    alone = scene.replace({"gait.period": 0.3}).simulation().sample(times, ["x"])
+    assert alone["x"][-1] == together[0]["x"][-1] != 0

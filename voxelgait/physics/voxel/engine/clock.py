@@ -62,6 +62,7 @@ def end_step(team: Team, model: Model, state: State) -> None:
         if clock.running:
             clock.fastest = math.sqrt(_reported(model, reports.fastest, world))
             closing = clock.fastest + _reported(model, reports.swelling, world)
+            closing += _reported(model, reports.lift, world)
             clock.odometer += 2 * closing
             clock.sweep += 3 * closing + 3.5 * math.sqrt(_reported(model, reports.turning, world))
             if eventful:

@@ -92,7 +92,7 @@ def solve_contacts(team: Team, model: Model, state: State, contacts: Contacts) -
             _note_motion(state, contacts, row, partners, pace)
             write(row.force, read(row.force) * per_kick)
             _load_nodes(state, contacts, row, partners)
-        report(team, team.reports.swelling, world, math.sqrt(lifted))
+        report(team, team.reports.lift, world, math.sqrt(lifted))
 
 
 @inlined

@@ -98,7 +98,7 @@ HOLDS = Layout(target=3, reaction=3)
 _MEASURED = "stretch twist ay az by bz inverse_length rest frame_x frame_y frame_z w span_x span_y span_z"
 CHORDS = Layout(ONE_REGISTER, **dict.fromkeys(_MEASURED.split(), TRIO))
 # What a thread's passes have found, lane by lane. `fastest` and `turning` are squared.
-REPORT = Layout(fastest=1, turning=1, swelling=1, need=1, fault=1, tore=1)
+REPORT = Layout(fastest=1, turning=1, swelling=1, lift=1, need=1, fault=1, tore=1)
 
 
 class State(Struct):

@@ -14,11 +14,11 @@ from voxelgait.physics.voxel.engine.tables import (
     TRIO,
     Layout,
     Table,
-    accumulate,
     gather,
     load,
     mask_of,
     spread,
+    store,
     store_where,
     width,
 )
@@ -87,7 +87,7 @@ def swell(
         store_where(running, state.nodes.size, entry, size)
         x, y, z = parts(size - before)
         swelling = max(max(x, y), max(z, swelling))
-    accumulate(team.reports.swelling, team.thread * lanes, swelling)
+    store(team.reports.swelling, team.thread * lanes, swelling)
 
 
 @inlined

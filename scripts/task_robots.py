@@ -53,7 +53,9 @@ class Recipe(NamedTuple):
 RECIPES = {
     "walk": Recipe("---- |--|", 3, 30),
     "goal": Recipe("---- |--|", 3, 50, episodes=4, brain=True, inputs="sine bias y z bearing"),
-    "stairs": Recipe("-------- --------", 2, 15, amplitude=0.25),
+    "stairs": Recipe(
+        "-------- --------", 2, 8, episodes=4, amplitude=0.3, wavelength=6, lag=0.9, swells=True
+    ),
     "rough": Recipe(
         "------- -------",
         3,

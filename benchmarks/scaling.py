@@ -49,10 +49,10 @@ def costs(runs: list[tuple[np.ndarray, int]]) -> list[float]:
     return best
 
 
-def memory(cells: np.ndarray) -> tuple[float, float]:
+def memory(cells: np.ndarray, drag: float = 0) -> tuple[float, float]:
     """Bytes for each voxel, the scene's included: while running, and at the peak of setting up."""
     tracemalloc.start()
-    simulation = pulsing(cells).simulation(threads=1)
+    simulation = pulsing(cells).replace({"world.fluid_drag": drag}).simulation(threads=1)
     simulation.advance_to(2 * simulation.step)
     held, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
@@ -64,7 +64,7 @@ def main() -> None:
     voxelgait.simulate(worm, 0.1)  # compile
     pace = 20 / cpu_seconds(lambda: voxelgait.simulate(worm, 20), repeats=3)
     print(f"The worm, with every signal sampled at 100 Hz: {pace:.0f} times real time\n")
-    print("| Body | Voxels | ns a voxel-step | Over the first | Bytes a voxel | At the peak |")
+    print("| Body | Voxels | ns a voxel-step | Over the first | Bytes a voxel, and at the peak | In water |")
     print("|---|--:|--:|--:|--:|--:|")
     bodies = {
         "block": solid(10, 10, 10),
@@ -72,10 +72,11 @@ def main() -> None:
         "largest block": solid(50, 50, 40),
         "frame in a 200³ box": frame(200),
     }
+    memory(solid(2, 2, 2), 100)  # compile
     spent = costs([(cells, 1) for cells in bodies.values()])
     for (name, cells), each in zip(bodies.items(), spent, strict=True):
-        held, peak = memory(cells)
-        print(f"| {name} | {len(cells):,} | {each:.1f} | {each / spent[0]:.2f} | {held:.0f} | {peak:.0f} |")
+        sizes = " | ".join("{:.0f}, {:.0f}".format(*memory(cells, drag)) for drag in (0, 100))
+        print(f"| {name} | {len(cells):,} | {each:.1f} | {each / spent[0]:.2f} | {sizes} |")
     cells = solid(32, 25, 25)
     one, two = costs([(cells, 1), (cells, 2)])
     print(f"\nTwo threads on {len(cells):,} voxels: {one / two:.2f} times one")

@@ -29,7 +29,7 @@ from voxelgait.physics.voxel.engine.lanes import (
     wide,
 )
 from voxelgait.physics.voxel.engine.maxwell import BOND_STRESSES, Maxwell, overstress
-from voxelgait.physics.voxel.engine.processor import align_stack, meet
+from voxelgait.physics.voxel.engine.processor import STALLS_ON_OVERLAP, align_stack, meet
 from voxelgait.physics.voxel.engine.program import Team, stage
 from voxelgait.physics.voxel.engine.quirks import BeamQuirks, linearise, lopsided_loads
 from voxelgait.physics.voxel.engine.tables import (
@@ -213,35 +213,29 @@ def _load_ends(
     if model.tears:
         sound = parts(unless_broken(model, state, entry, load(model.bonds.spring, entry)))[axis] > 0.0
         k, rate = where(sound, k, 0.0), where(sound, rate, 0.0)
-    c = load(model.bonds.damper[axis], entry) * rate
-    axes, inverse_length = axes_of(frame), load(own.inverse_length[axis], 0)
-    if quirks is not None:
-        deformation = stretch, twist, ay, az, by, bz
-        force, moment, far_force, far_moment = lopsided_loads(
-            model, quirks, entry, axis, axes, deformation, changes, k, c, rate, inverse_length
-        )
-    else:
-        pull = k * stretch + c * changes[0]
-        rest, bearable = load(own.rest[axis], 0), load(model.settings.shortest_bond, 0)
-        length = rest + extension
-        short = (length < max(_SPLITS_BELOW * rest, _MARGIN * bearable)) & (k > 0.0)
-        if bits_of(short):
-            pull -= (
-                k
-                * rest
-                * _hardening(team, where(short, length / rest, 1.0), where(short, bearable / length, 0.0))
-            )
-        torque = load(model.bonds.torsion[axis], entry) * (k * twist + c * changes[1])
-        near_y, near_z = k * ay + c * changes[2], k * az + c * changes[3]
-        far_y, far_z = k * by + c * changes[4], k * bz + c * changes[5]
-        both_y, both_z = near_y + far_y, near_z + far_z
-        lever = 0.5 * inverse_length
-        force = to_world(axes, (pull, -lever * both_z, lever * both_y))
-        moment = to_world(axes, (torque, (both_y + near_y) * (-1 / 6), (both_z + near_z) * (-1 / 6)))
-        far_force = -force[0], -force[1], -force[2]
-        far_moment = to_world(axes, (-torque, (both_y + far_y) * (-1 / 6), (both_z + far_z) * (-1 / 6)))
+    c, torsion = load(model.bonds.damper[axis], entry) * rate, load(model.bonds.torsion[axis], entry)
+    pull, torque = k * stretch + c * changes[0], torsion * (k * twist + c * changes[1])
+    near_y, near_z = k * ay + c * changes[2], k * az + c * changes[3]
+    far_y, far_z = k * by + c * changes[4], k * bz + c * changes[5]
+    lever = 0.5 * load(own.inverse_length[axis], 0)
+    shear_y, shear_z = -lever * (near_z + far_z), lever * (near_y + far_y)
+    if quirks is None:
+        pull -= _hardening(team, model, k, load(own.rest[axis], 0), extension)
+    if quirks is not None and quirks.unbalanced:
+        shear_y, shear_z = -0.5 * (near_z + far_z), 0.5 * (near_y + far_y)
+        torque = torsion * k * twist + load(quirks.dampers.twist[axis], entry) * c * changes[1]
+        near_y, near_z = near_y - 0.5 * c * changes[2], near_z - 0.5 * c * changes[3]
+        far_y, far_z = far_y - 0.5 * c * changes[4], far_z - 0.5 * c * changes[5]
+    axes = axes_of(frame)
+    force = to_world(axes, (pull, shear_y, shear_z))
+    moment = to_world(axes, (torque, (near_y + far_y + near_y) * (-1 / 6), (near_z + far_z + near_z) * (-1 / 6)))
+    far_force = -force[0], -force[1], -force[2]
+    far_moment = to_world(axes, (-torque, (near_y + far_y + far_y) * (-1 / 6), (near_z + far_z + far_z) * (-1 / 6)))
+    if quirks is not None and quirks.lopsided:
+        more_force, more_moment = lopsided_loads(quirks, entry, axis, axes, changes, rate)
+        far_force, far_moment = add(far_force, more_force), add(far_moment, more_moment)
     changed = _uncycled(far_force, axis), _uncycled(far_moment, axis)
-    if model.hands_over:
+    if STALLS_ON_OVERLAP and model.hands_over:
         store(three_from(state.handed.force, 3 * axis), entry, changed[0])
         store(three_from(state.handed.moment, 3 * axis), entry, changed[1])
     else:
@@ -271,14 +265,19 @@ def _change(row: Value, entry: int, value: Value, remembers: Value) -> Value:
 
 
 @inlined
-def _hardening(team: Team, ratio: Value, shortened: Value) -> Value:
-    """The added compressive strain, at a length over that at rest.
+def _hardening(team: Team, model: Model, k: Value, rest: Value, extension: Value) -> Value:
+    """The added push of a bond that is pressed short.
 
     It stiffens the bond along its length, as shortness does across it, so both ask for shorter steps.
     """
+    length, bearable = rest + extension, load(model.settings.shortest_bond, 0)
+    short = (length < max(_SPLITS_BELOW * rest, _MARGIN * bearable)) & (k > 0.0)
+    if not bits_of(short):
+        return spread(team.reports, 0.0)
+    ratio, shortened = where(short, length / rest, 1.0), where(short, bearable / length, 0.0)
     excess = max(HARDENS_BELOW - ratio, 0.0)
     need = max(where(ratio < _SPLITS_BELOW, 1.0 / ratio + 20.0 * excess, 0.0), shortened * shortened)
     report = team.thread * width(team.reports)
     store(team.reports.need, report, max(need, load(team.reports.need, report)))
     store_where(ratio < _CRUSHED_BELOW, team.reports.fault, report, CRUSHED)
-    return HARDENING * excess * excess * excess
+    return k * rest * HARDENING * excess * excess * excess

@@ -6,14 +6,14 @@ Each has its coordinates cycled so that it lies along x, and so one formula serv
 from voxelgait.physics.frame import Array
 from voxelgait.physics.jit import inlined
 from voxelgait.physics.voxel.engine.data import BROKEN, Model, State
-from voxelgait.physics.voxel.engine.lanes import Triple, Value, inverse_sqrt, parts, reciprocal, trio, where
+from voxelgait.physics.voxel.engine.lanes import Triple, Value, index_of, inverse_sqrt, parts, reciprocal, trio, where
 from voxelgait.physics.voxel.engine.tables import gather, load, width
 
 
 @inlined
 def first_link(model: Model, entry: int) -> int:
     """The slot of Model.links for a block's -x faces. The other five follow."""
-    return 6 * (entry // width(model.nodes))
+    return 6 * (index_of(entry) // width(model.nodes))
 
 
 @inlined

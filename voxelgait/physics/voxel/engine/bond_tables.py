@@ -10,7 +10,7 @@ from voxelgait.physics.voxel.engine.blueprint import Blueprint
 from voxelgait.physics.voxel.engine.maxwell import BOND_BRANCHES, RATES, SOLID_BRANCHES, Maxwell
 from voxelgait.physics.voxel.engine.nonlinear import ENDLESS, LAWS, Curves
 from voxelgait.physics.voxel.engine.poisson import COUPLING, HEAT, Coupling, HeatStress
-from voxelgait.physics.voxel.engine.quirks import LOPSIDED, MODES, BeamQuirks
+from voxelgait.physics.voxel.engine.quirks import DAMPERS, MODES, BeamQuirks
 from voxelgait.physics.voxel.engine.structs import Constant
 from voxelgait.physics.voxel.engine.topology import Topology
 from voxelgait.physics.voxel.mechanics import AHEAD, first_lame, in_series
@@ -21,17 +21,16 @@ def build_quirks(blueprints: Sequence[Blueprint], topology: Topology) -> BeamQui
     features = blueprints[0].features
     if not (features.small_angle_bonds or features.unbalanced_bonds or features.expansion_as_stress):
         return None
-    dampers = topology.table(LOPSIDED)
-    for world, blueprint in enumerate(blueprints):
+    dampers = topology.table(DAMPERS, features.unbalanced_bonds)
+    for world, blueprint in enumerate(blueprints if features.unbalanced_bonds else ()):
         bonds = blueprint.mechanics.bonds(AHEAD)
-        torsion = blueprint.mechanics.torsion(bonds.far)
-        topology.put(dampers.far_damper, world, bonds.far_damper * (blueprint.tick / blueprint.mass_unit))
-        topology.put(
-            dampers.twist_damper, world, np.sqrt(torsion / 24) if features.unbalanced_bonds else torsion
-        )
+        surplus = (bonds.far_damper - bonds.damper) * (blueprint.tick / blueprint.mass_unit)
+        twist = np.sqrt(blueprint.mechanics.torsion(bonds.far) / 24)
+        topology.fill(dampers, world, {"surplus": surplus, "twist": twist})
     return BeamQuirks(
         small_angles=Constant(features.small_angle_bonds),
         unbalanced=Constant(features.unbalanced_bonds),
+        lopsided=bool(dampers.surplus.any()),
         keeps_length=Constant(features.expansion_as_stress),
         dampers=dampers,
         modes=topology.table(MODES),

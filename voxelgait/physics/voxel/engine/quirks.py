@@ -2,7 +2,7 @@
 
 from voxelgait.physics.frame import Array
 from voxelgait.physics.jit import inlined
-from voxelgait.physics.spatial import Axes, to_world
+from voxelgait.physics.spatial import Axes, scale, to_world
 from voxelgait.physics.voxel.engine.data import FAR_ABOVE, Model, State, position_of
 from voxelgait.physics.voxel.engine.lanes import Triple, Value, sqrt, where
 from voxelgait.physics.voxel.engine.program import Team, stage
@@ -19,7 +19,8 @@ from voxelgait.physics.voxel.engine.tables import (
     store_where,
 )
 
-LOPSIDED = Layout(far_damper=TRIO, twist_damper=TRIO)
+# Of unbalanced bonds: the far end's damper less the near end's, and the factor on both for twisting.
+DAMPERS = Layout(surplus=TRIO, twist=TRIO)
 MODES = Layout(is_bent=TRIO)
 # Voxelyze's limits for a nearly straight bond, which a straight bond may pass by a tenth.
 _SLACK, _MOST_SLOPE, _MOST_LENGTH = 1.1, 0.05, 1.3
@@ -28,9 +29,10 @@ _LEAST_COSINE, _LEAST_SLACK_COSINE = 0.9999625, 0.999955
 
 class BeamQuirks(Struct):
     small_angles: int
-    unbalanced: int
+    unbalanced: int  # the lever of a bond's shear never changes, and its moments are damped half as much
+    lopsided: int  # some bond's two dampers differ
     keeps_length: int  # expansion is a stress, and not a change of the length at rest
-    dampers: Table  # LOPSIDED
+    dampers: Table  # DAMPERS
     modes: Table  # MODES, which is state
 
 
@@ -76,49 +78,14 @@ def linearise(
 
 @inlined
 def lopsided_loads(
-    model: Model,
-    quirks: BeamQuirks,
-    entry: int,
-    axis: int,
-    axes: Axes,
-    deformation: tuple[Value, ...],
-    changes: tuple[Value, ...],
-    k: Value,
-    c: Value,
-    per_step: Value,
-    inverse_length: Value,
-) -> tuple[Triple, Triple, Triple, Triple]:
-    """As in beams.py, but each end has a damper of its own, and an unbalanced bond's lever never changes."""
-    stretch, twist, ay, az, by, bz = deformation
-    d_stretch, d_twist, d_ay, d_az, d_by, d_bz = changes
-    far_c = load(quirks.dampers.far_damper[axis], entry) * per_step
-    lever = spread(quirks.dampers, 0.5) if quirks.unbalanced else 0.5 * inverse_length
-    turning = spread(quirks.dampers, 1 / 12) if quirks.unbalanced else spread(quirks.dampers, 1 / 6)
-    sum_y, sum_z = ay + by, az + bz
-    d_sum_y, d_sum_z = d_ay + d_by, d_az + d_bz
-    spring = k * stretch, -k * lever * sum_z, k * lever * sum_y
-    rate = d_stretch, -lever * d_sum_z, lever * d_sum_y
-    torque = k * load(model.bonds.torsion[axis], entry) * twist
-    twisting = load(quirks.dampers.twist_damper[axis], entry) * d_twist
-    bending = k * (-1 / 6)
-    force = spring[0] + c * rate[0], spring[1] + c * rate[1], spring[2] + c * rate[2]
-    far_force = -spring[0] - far_c * rate[0], -spring[1] - far_c * rate[1], -spring[2] - far_c * rate[2]
-    moment = (
-        torque + c * twisting,
-        bending * (sum_y + ay) - turning * c * (d_sum_y + d_ay),
-        bending * (sum_z + az) - turning * c * (d_sum_z + d_az),
-    )
-    far_moment = (
-        -torque - far_c * twisting,
-        bending * (sum_y + by) - turning * far_c * (d_sum_y + d_by),
-        bending * (sum_z + bz) - turning * far_c * (d_sum_z + d_bz),
-    )
-    return (
-        to_world(axes, force),
-        to_world(axes, moment),
-        to_world(axes, far_force),
-        to_world(axes, far_moment),
-    )
+    quirks: BeamQuirks, entry: int, axis: int, axes: Axes, changes: tuple[Value, ...], per_step: Value
+) -> tuple[Triple, Triple]:
+    """Each end of an unbalanced bond has a damper of its own. This is what the far end's surplus adds."""
+    stretch, twist, ay, az, by, bz = changes
+    surplus = -load(quirks.dampers.surplus[axis], entry) * per_step
+    force = stretch, -0.5 * (az + bz), 0.5 * (ay + by)
+    moment = load(quirks.dampers.twist[axis], entry) * twist, (ay + by + by) * (1 / 12), (az + bz + bz) * (1 / 12)
+    return to_world(axes, scale(force, surplus)), to_world(axes, scale(moment, surplus))
 
 
 @inlined

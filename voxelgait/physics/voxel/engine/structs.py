@@ -1,6 +1,7 @@
 """Named arrays that reach a kernel as one pointer, so that passing them costs nothing to run or compile."""
 
 from array import array
+from functools import cache
 from hashlib import sha256
 from typing import Any, dataclass_transform
 
@@ -17,6 +18,7 @@ from voxelgait.physics.voxel.engine.tables import Table, TableType, data_address
 
 _WORD = ir.IntType(64)
 _TYPES: dict[tuple[Any, ...], "StructType"] = {}
+_element_type = cache(from_dtype)  # for a record it takes as long as hundreds of steps
 
 
 class Constant(int):
@@ -83,9 +85,9 @@ def _packed(fields: dict[str, Any]) -> tuple[list[int], list[Any]]:
 
 def _type_of_field(value: Any) -> Any:
     if isinstance(value, np.ndarray):
-        return types.Array(from_dtype(value.dtype), value.ndim, "C")
+        return types.Array(_element_type(value.dtype), value.ndim, "C")
     if isinstance(value, Table):
-        return TableType(from_dtype(value.dtype), value.layout)
+        return TableType(_element_type(value.dtype), value.layout)
     if isinstance(value, Constant):
         return types.IntegerLiteral(int(value))
     return type_of(value) if isinstance(value, Struct) else types.int64

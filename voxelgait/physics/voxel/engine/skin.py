@@ -19,7 +19,6 @@ from voxelgait.physics.voxel.engine.structs import Struct
 from voxelgait.physics.voxel.engine.survey import compliance, spring_forces
 from voxelgait.physics.voxel.engine.tables import (
     ONE_REGISTER,
-    TRIO,
     Layout,
     Table,
     accumulate,
@@ -37,8 +36,7 @@ from voxelgait.physics.voxel.engine.tables import (
 MOST_STEPS, _MOST_MOVE, _MOST_OF_CYCLE = 12, 0.2, 0.01
 _TORN_APART = 0.5  # voxels
 
-# 1 for an exposed face; and each of the voxel's eight corners as x, y and z of its shift, which are state.
-SKIN = Layout(wet_behind=TRIO, wet_ahead=TRIO, corners=24)
+SKIN = Layout(corners=24)  # x, y and z of the shift of each of a voxel's eight corners, which are state
 VERTICES = Layout(share=1, shift=3)  # `share` is 1 over the number of voxels that meet there
 FACETS = Layout(area=3, weight=1)  # twice the area vector, and 1 over its square, or 0 where it is dry
 LEAD = Layout(ONE_REGISTER, ticks=1)  # how far ahead the corners are placed
@@ -60,6 +58,7 @@ class Skin(Struct):
     outer: Array  # (2, outer voxels) their rows in the scene, and their places in `voxels`
     voxels: Table  # SKIN
     voxel_starts: Array  # (blocks + 1,) each block's first entry there
+    exposed: Array  # (blocks with entries there, 6) a bit for each lane whose face is exposed
     vertices: Table  # VERTICES
     facets: Table  # FACETS, two registers for each side on which a block is wet, or may tear open
     facet_starts: Array  # the same for these
@@ -138,7 +137,7 @@ def shape_facets(team: Team, model: Model, state: State, skin: Skin) -> None:
         if facet == skin.facet_starts[entry // lanes + 1]:
             continue
         own = wide(skin.voxel_starts[entry // lanes])
-        behind, ahead = load(skin.voxels.wet_behind, own), load(skin.voxels.wet_ahead, own)
+        behind, ahead = _exposed(skin, own // lanes, wide(0)), _exposed(skin, own // lanes, wide(1))
         if model.tears:
             behind = where(across(model, state.excess.damage, entry, 0) < BROKEN, behind, 1.0)
             ahead = 1.0 - unless_broken(model, state, entry, 1.0 - ahead)
@@ -152,6 +151,14 @@ def shape_facets(team: Team, model: Model, state: State, skin: Skin) -> None:
         facet = _split(model, skin, facet, p1, p3, p7, p5, parts(ahead)[0])
         facet = _split(model, skin, facet, p2, p6, p7, p3, parts(ahead)[1])
         _split(model, skin, facet, p4, p5, p7, p6, parts(ahead)[2])
+
+
+@inlined
+def _exposed(skin: Skin, block: int, side: int) -> Value:
+    """1 for each of a block's faces that is, along the three axes. Side 0 is behind, and 1 ahead."""
+    faces, rows, one = skin.exposed[block], skin.voxels, spread(skin.voxels, 1.0)
+    x, y, z = mask_of(rows, faces[side]), mask_of(rows, faces[2 + side]), mask_of(rows, faces[4 + side])
+    return trio((where(x, one, 0.0), where(y, one, 0.0), where(z, one, 0.0)))
 
 
 @inlined

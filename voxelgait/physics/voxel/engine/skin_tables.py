@@ -31,12 +31,11 @@ def build_skin(blueprints: Sequence[Blueprint], topology: Topology) -> Skin:
     vertices = skin.VERTICES.table(vertex_entries, topology.dtype)
     vertices.share[: len(to_voxels) * worlds] = np.repeat(1 / np.count_nonzero(to_voxels >= 0, 1), worlds)
 
-    voxels, exposed = skin.SKIN.table(int(starts[-1]) * lanes, topology.dtype), joined[rows].T < 0
-    for world in range(len(blueprints)):
-        entries = own_places * worlds + world
-        voxels.wet_behind[:, entries], voxels.wet_ahead[:, entries] = exposed[::2], exposed[1::2]
-    wet = np.r_[voxels.wet_behind, voxels.wet_ahead].reshape(6, -1, lanes).any(2) | features.tears
-    facet_starts = 2 * lanes * np.r_[0, wet.sum(0).cumsum()][starts]
+    exposed = np.zeros((starts[-1] * in_block, 6), bool)
+    exposed[own_places] = joined[rows] < 0
+    lane_bits = (1 << len(blueprints)) - 1 << worlds * np.arange(in_block)  # of each place in a block
+    exposed_bits = (lane_bits @ exposed.reshape(-1, in_block, 6)).astype(np.int32)
+    facet_starts = 2 * lanes * np.r_[0, ((exposed_bits > 0) | features.tears).sum(1).cumsum()][starts]
     return Skin(
         ignores_size=features.drag_ignores_size,
         # float64 asks for the last digit, and a tear opens faces at once.
@@ -45,7 +44,8 @@ def build_skin(blueprints: Sequence[Blueprint], topology: Topology) -> Skin:
         renewal=np.zeros(1, skin.RENEWAL),
         lead=topology.registers(skin.LEAD),
         outer=np.array([rows, own_places], np.int32),
-        voxels=voxels,
+        voxels=skin.SKIN.table(int(starts[-1]) * lanes, topology.dtype),
+        exposed=exposed_bits,
         voxel_starts=starts * lanes,
         vertices=vertices,
         facets=skin.FACETS.table(int(facet_starts[-1]), topology.dtype),

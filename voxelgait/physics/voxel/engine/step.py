@@ -52,6 +52,8 @@ class Parts:
     def __init__(self, blueprints: Sequence[Blueprint], topology: Topology, threads: int) -> None:
         self.features = uses = blueprints[0].features
         given = blueprints, topology
+        # First, as it takes much memory for a moment.
+        self.skin = skin_tables.build_skin(*given) if uses.drag and not uses.solid else None
         self.model = build_model(*given)
         self.state = build_state(self.model, *given)
         self.control = control_tables.build_control(*given)
@@ -69,7 +71,6 @@ class Parts:
         self.coupling, self.heat = bond_tables.build_coupling(*given)
         self.regions = world_tables.build_regions(*given)
         self.fluid = world_tables.build_fluid(*given) if uses.buoyancy or uses.drag else None
-        self.skin = skin_tables.build_skin(*given) if uses.drag and not uses.solid else None
         self.rim = world_tables.build_rim(blueprints) if uses.floor_radius else None
         self.obstacles = world_tables.build_obstacles(blueprints)
         self.ground = world_tables.build_ground(blueprints)

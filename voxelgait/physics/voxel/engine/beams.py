@@ -228,9 +228,13 @@ def _load_ends(
         far_y, far_z = far_y - 0.5 * c * changes[4], far_z - 0.5 * c * changes[5]
     axes = axes_of(frame)
     force = to_world(axes, (pull, shear_y, shear_z))
-    moment = to_world(axes, (torque, (near_y + far_y + near_y) * (-1 / 6), (near_z + far_z + near_z) * (-1 / 6)))
+    moment = to_world(
+        axes, (torque, (near_y + far_y + near_y) * (-1 / 6), (near_z + far_z + near_z) * (-1 / 6))
+    )
     far_force = -force[0], -force[1], -force[2]
-    far_moment = to_world(axes, (-torque, (near_y + far_y + far_y) * (-1 / 6), (near_z + far_z + far_z) * (-1 / 6)))
+    far_moment = to_world(
+        axes, (-torque, (near_y + far_y + far_y) * (-1 / 6), (near_z + far_z + far_z) * (-1 / 6))
+    )
     if quirks is not None and quirks.lopsided:
         more_force, more_moment = lopsided_loads(quirks, entry, axis, axes, changes, rate)
         far_force, far_moment = add(far_force, more_force), add(far_moment, more_moment)

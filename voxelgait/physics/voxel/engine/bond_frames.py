@@ -6,7 +6,16 @@ Each has its coordinates cycled so that it lies along x, and so one formula serv
 from voxelgait.physics.frame import Array
 from voxelgait.physics.jit import inlined
 from voxelgait.physics.voxel.engine.data import BROKEN, Model, State
-from voxelgait.physics.voxel.engine.lanes import Triple, Value, index_of, inverse_sqrt, parts, reciprocal, trio, where
+from voxelgait.physics.voxel.engine.lanes import (
+    Triple,
+    Value,
+    index_of,
+    inverse_sqrt,
+    parts,
+    reciprocal,
+    trio,
+    where,
+)
 from voxelgait.physics.voxel.engine.tables import gather, load, width
 
 

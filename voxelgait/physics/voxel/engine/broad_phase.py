@@ -147,6 +147,8 @@ def _add_pair(contacts: Contacts, world: int, number: int, other: int) -> None:
     if lists.pairs < contacts.pairs.shape[1]:
         contacts.pairs[world, lists.pairs, 0] = number
         contacts.pairs[world, lists.pairs, 1] = other
+        if contacts.as_balls:
+            contacts.clear_until[world, lists.pairs] = -1.0
     lists.pairs += 1
 
 

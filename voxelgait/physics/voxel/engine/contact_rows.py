@@ -163,7 +163,7 @@ def _set_friction(
 @inlined
 def forget(row: Record) -> None:
     row.active = 0
-    row.slip = row.speed = 0.0
+    row.slip = row.speed = row.push = 0.0
     write(row.force, zero())
 
 
@@ -186,7 +186,7 @@ def _recall(contacts: Contacts, world: int) -> None:
             found += 1
         if found < lists.remembered and contacts.memory[world, found].key == row.key:
             kept = contacts.memory[world, found]
-            row.active, row.slip, row.speed = 1, kept.slip, kept.speed
+            row.active, row.slip, row.speed, row.push = 1, kept.slip, kept.speed, kept.push
             row.gap, row.expires, row.normal_mass = kept.gap, kept.expires, 0.0
             write(row.force, read(kept.force))
             write(row.normal, read(kept.normal))

@@ -66,8 +66,6 @@ def solve_contacts(team: Team, model: Model, state: State, contacts: Contacts) -
             for own in _members(contacts, row):
                 if partners[row.partners[own]].step != step:
                     _predict(model, state, partners[row.partners[own]], world, gravity, kick, ahead)
-        for index in active[:count]:
-            row = rows[index]
             if not row.normal_mass:  # it has just been measured
                 _weigh(contacts, row, partners)
                 meeting = _velocity(contacts, row, partners)
@@ -75,12 +73,13 @@ def solve_contacts(team: Team, model: Model, state: State, contacts: Contacts) -
                     report(team, team.reports.fault, world, TOO_FAST)
         for index in active[:count]:
             _warm_start(state, contacts, rows[index], partners, kick)
-        visits = 0
-        for _ in range(_SWEEPS):
+        visits, disturbed = 0, False
+        for sweep in range(_SWEEPS):
             disturbed = False
             for index in active[:count]:
                 visits += 1
-                disturbed |= _visit(contacts, rows[index], partners, pace, per_pace, visits)
+                if not sweep or _is_stale(contacts, rows[index], partners):
+                    disturbed |= _visit(contacts, rows[index], partners, pace, per_pace, visits)
             if not disturbed:
                 break
         lifted = 0.0
@@ -121,7 +120,6 @@ def _predict(
         free = where(held > 0.5, (target - vector_at(nodes.shift, entry)) / clock.pace, free)
         give, turn, spin = give * (every - held), turn * turning, spin * turning
     write(partner.free, free)
-    write(partner.velocity, free)
     write(partner.spin, spin)
     write(partner.give, give)
     write(partner.turn, turn)
@@ -167,11 +165,10 @@ def _weigh(contacts: Contacts, row: Record, partners: Array) -> None:
 
 @inlined
 def _warm_start(state: State, contacts: Contacts, row: Record, partners: Array, kick: float) -> None:
-    if not dot(read(row.force), read(row.normal)):  # a voxel that slides onto a new face goes on sliding
+    if not row.push:  # a voxel that slides onto a new face goes on sliding
         row.slip = peek(state.nodes.slip, partners[row.partners[0]].entry)
     write(row.force, read(row.force) * kick)
     _apply(contacts, row, partners, read(row.force))
-    row.solved = 0
 
 
 @inlined
@@ -179,22 +176,30 @@ def _velocity(contacts: Contacts, row: Record, partners: Array) -> Vector:
     """Of the first surface over the second."""
     total = zero()
     for own in _members(contacts, row):
-        total += read(partners[row.partners[own]].velocity) * row.weights[own]
+        partner = partners[row.partners[own]]
+        velocity = read(partner.free)
+        if partner.free[2] < -partner.closing:  # the floor answers at once
+            friction = vec(partner.friction)
+            velocity = vector(on_floor(components(velocity), partner.closing, friction, partner.stiffness)[0])
+        total += velocity * row.weights[own]
     if row.count == _ARMED:
         total -= cross(read(partners[row.partners[1]].spin), read(row.arm))
     return total
 
 
 @inlined
-def _visit(
-    contacts: Contacts, row: Record, partners: Array, pace: float, per_pace: float, visit: int
-) -> bool:
-    """Improve its impulse if there is cause to. Returns whether that disturbs its nodes."""
+def _is_stale(contacts: Contacts, row: Record, partners: Array) -> bool:
     stale = False
     for own in _members(contacts, row):
         stale |= partners[row.partners[own]].disturbed >= row.solved
-    if not stale:
-        return False
+    return stale
+
+
+@inlined
+def _visit(
+    contacts: Contacts, row: Record, partners: Array, pace: float, per_pace: float, visit: int
+) -> bool:
+    """Improve its impulse. Returns whether that disturbs its nodes."""
     impulse = _better_impulse(row, _velocity(contacts, row, partners), pace, per_pace)
     change = impulse - read(row.force)
     _apply(contacts, row, partners, change)
@@ -214,6 +219,7 @@ def _better_impulse(row: Record, velocity: Vector, pace: float, per_pace: float)
     push = max(pushed - (parting + max(row.gap, 0.0) * per_pace) * row.normal_mass, 0.0)
     grip = impulse - normal * pushed - (velocity - normal * parting) * row.tangent_mass
     limit = friction_limit(push, row.static, row.sliding, row.slip, row.stiffness * pace)
+    row.push, row.slides = push, dot(grip, grip) > (0.999 * limit) ** 2
     if dot(grip, grip) > limit * limit:
         grip *= limit / norm(grip)
     return grip + normal * push
@@ -221,15 +227,9 @@ def _better_impulse(row: Record, velocity: Vector, pace: float, per_pace: float)
 
 @inlined
 def _apply(contacts: Contacts, row: Record, partners: Array, impulse: Vector) -> None:
-    """The floor answers at once to every change of a node's free velocity."""
     for own in _members(contacts, row):
         partner = partners[row.partners[own]]
-        velocity = read(partner.free) + impulse * row.weights[own] * read(partner.give)
-        write(partner.free, velocity)
-        if velocity[2] < -partner.closing:
-            friction = vec(partner.friction)
-            velocity = vector(on_floor(components(velocity), partner.closing, friction, partner.stiffness)[0])
-        write(partner.velocity, velocity)
+        write(partner.free, read(partner.free) + impulse * row.weights[own] * read(partner.give))
     if row.count == _ARMED:
         box = partners[row.partners[1]]
         write(box.spin, read(box.spin) + cross(impulse, read(row.arm)) * read(box.turn))
@@ -241,18 +241,15 @@ def _note_motion(state: State, contacts: Contacts, row: Record, partners: Array,
 
     The first node keeps a copy of the slip for the rows to come, unless the floor needs it.
     """
-    normal, impulse, first = read(row.normal), read(row.force), partners[row.partners[0]]
-    push = dot(impulse, normal)
-    if push <= 0:
+    normal, first = read(row.normal), partners[row.partners[0]]
+    if row.push <= 0:
         row.gap += dot(_velocity(contacts, row, partners), normal) * pace
         return
     row.gap = min(row.gap, 0.0)
-    limit = friction_limit(push, row.static, row.sliding, row.slip, row.stiffness * pace)
-    grip = impulse - normal * push
-    if dot(grip, grip) > (0.999 * limit) ** 2:
+    if row.slides:
         velocity = _velocity(contacts, row, partners)
         speed = norm(velocity - normal * dot(velocity, normal))
-        brisk = (row.static * push / pace) ** 2 / (row.tangent_mass * row.stiffness)
+        brisk = (row.static * row.push / pace) ** 2 / (row.tangent_mass * row.stiffness)
         row.slip, row.speed = slipped(row.slip, speed, row.speed**2, brisk, pace), speed
     else:
         row.slip = row.speed = 0.0
@@ -263,7 +260,7 @@ def _note_motion(state: State, contacts: Contacts, row: Record, partners: Array,
 @inlined
 def _load_nodes(state: State, contacts: Contacts, row: Record, partners: Array) -> None:
     force = read(row.force)
-    if row.gap < RESTING_GAP or dot(force, read(row.normal)) > 0:
+    if row.gap < RESTING_GAP or row.push > 0:
         for own in _members(contacts, row):
             entry = partners[row.partners[own]].entry
             nudge(state.loads.force, entry, components(force * row.weights[own]))

@@ -28,10 +28,11 @@ UP_TO_DATE, NEW_PAIRS, MEMORY_KEPT = range(3)
 LISTS = record("due_at margin reach", whole="pairs rows remembered progress tears")
 # Each partner takes its weight of the `force`, and a voxel that touches as a box takes it at an `arm`.
 # The masses are those that an impulse meets along the normal and across it, or 0 until they are found.
-# `solved` is the solver's last visit, and it is measured again when the clock's wear reaches `expires`.
+# `solved` is the solver's last visit, in which it found the normal impulse `push` and whether it `slides`.
+# It is measured again when the clock's wear reaches `expires`.
 _NUMBERS = record(
-    "gap expires static sliding stiffness slip speed normal_mass tangent_mass",
-    whole="active key place other part count island solved",
+    "gap expires static sliding stiffness slip speed normal_mass tangent_mass push",
+    whole="active key place other part count island solved slides",
     force=VECTOR,
     normal=VECTOR,
     arm=VECTOR,
@@ -45,7 +46,6 @@ ROW = np.dtype([*_NUMBERS.descr, ("partners", "u4", MOST_PARTNERS)], align=True)
 PARTNER = record(
     "closing stiffness",
     whole="place entry step island disturbed turns",
-    velocity=VECTOR,
     free=VECTOR,
     spin=VECTOR,
     lift=VECTOR,
@@ -83,6 +83,9 @@ class Contacts(Struct):
     sieve: Sieve
     lists: Array  # (worlds,) LISTS
     pairs: Array  # (worlds, room, 2) numbers. Obstacles are numbered after the surface, and terrain last.
+    clear_until: (
+        Array  # (worlds, room) if they touch as balls: the odometer's reading before which they cannot
+    )
     rows: Array  # (worlds, room) ROW
     memory: Array  # (worlds, room) ROW: the active ones, while new ones are made
     partners: Array  # (worlds, room) PARTNER

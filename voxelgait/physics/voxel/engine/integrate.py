@@ -92,12 +92,14 @@ def _turn(model: Model, state: State, entry: int, running: Value, give: Value, p
     if model.holds:
         spin = parts(where(trio(load(model.held.turn, entry)) > 0.5, 0.0, trio(spin)))
     turning = scale(spin, 0.5 * pace)
-    x, y, z, w = compose((turning[0], turning[1], turning[2], 1.0), load(nodes.turn, entry))
-    unit = 1.5 - 0.5 * (x * x + y * y + z * z + w * w)  # one Newton step is enough so close to 1
+    squared, last = dot(turning, turning), load(nodes.turn, entry)
+    x, y, z, w = compose((turning[0], turning[1], turning[2], 1.0), last)
+    # Their norms multiply, and one Newton step is enough so close to 1.
+    unit = 1.5 - (0.5 + 0.5 * squared) * (dot(last, last) + last[3] * last[3])
     store_where(running, nodes.spin, entry, spin)
     store_where(running, nodes.turn, entry, (x * unit, y * unit, z * unit, w * unit))
     store(state.loads.moment, entry, 0.0)
-    return 4.0 * dot(turning, turning)
+    return 4.0 * squared
 
 
 @inlined

@@ -10,7 +10,7 @@ import math
 
 from voxelgait.physics.jit import inlined
 from voxelgait.physics.records import Record
-from voxelgait.physics.spatial import Vec, add, dot, norm, scale, sub, vec
+from voxelgait.physics.spatial import Vec, add, norm, scale, sub, vec
 from voxelgait.physics.voxel.engine import vectors
 from voxelgait.physics.voxel.engine.contact_rows import TERRAIN, forget
 from voxelgait.physics.voxel.engine.contacts import Contacts, lookahead
@@ -260,19 +260,24 @@ def repel_balls(team: Team, model: Model, state: State, contacts: Contacts) -> N
     """In place of rows between voxels: Voxelyze's frictionless springs between their centres."""
     surface, nodes = contacts.sieve.surface, state.nodes
     for world in range(team.thread, model.worlds, team.threads):
-        lists = contacts.lists[world]
+        lists, odometer = contacts.lists[world], state.clocks[world].odometer
+        sureness = 0.9 / max(0.5 * lists.reach, 1.0)  # the odometer counts swelling for a reach of up to 2
         for index in range(lists.pairs if state.clocks[world].running else 0):
-            if contacts.pairs[world, index, 1] >= len(surface):
+            if odometer < contacts.clear_until[world, index] or contacts.pairs[world, index, 1] >= len(
+                surface
+            ):
                 continue
             one = index_of(surface[index_of(contacts.pairs[world, index, 0])])
             other = index_of(surface[index_of(contacts.pairs[world, index, 1])])
             first, second = one * model.worlds + world, other * model.worlds + world
             apart = sub(position_of(model, state, other, world), position_of(model, state, one, world))
             touching = 0.5 * lists.reach * (peek(nodes.size[0], first) + peek(nodes.size[0], second))
-            if 0 < dot(apart, apart) < touching * touching:
+            distance = norm(apart)
+            contacts.clear_until[world, index] = odometer + sureness * (distance - touching)
+            if 0 < distance < touching:
                 a = peek(model.nodes.springiness, first) / peek(model.nodes.inverse_mass, first)
                 b = peek(model.nodes.springiness, second) / peek(model.nodes.inverse_mass, second)
-                force = scale(apart, 2 * a * b / (a + b) * (touching / norm(apart) - 1))
+                force = scale(apart, 2 * a * b / (a + b) * (touching / distance - 1))
                 nudge(state.loads.force, first, scale(force, -1.0))
                 nudge(state.loads.force, second, force)
                 poke(nodes.touch, first, 1.0)

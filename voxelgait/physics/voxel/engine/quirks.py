@@ -84,7 +84,11 @@ def lopsided_loads(
     stretch, twist, ay, az, by, bz = changes
     surplus = -load(quirks.dampers.surplus[axis], entry) * per_step
     force = stretch, -0.5 * (az + bz), 0.5 * (ay + by)
-    moment = load(quirks.dampers.twist[axis], entry) * twist, (ay + by + by) * (1 / 12), (az + bz + bz) * (1 / 12)
+    moment = (
+        load(quirks.dampers.twist[axis], entry) * twist,
+        (ay + by + by) * (1 / 12),
+        (az + bz + bz) * (1 / 12),
+    )
     return to_world(axes, scale(force, surplus)), to_world(axes, scale(moment, surplus))
 
 

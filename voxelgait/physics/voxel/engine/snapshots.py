@@ -143,12 +143,12 @@ def _load_contacts(parts: Parts, world: int, rows: Array, factor: float) -> None
         return
     fill(contacts.lists[world], due_at=-1, pairs=0, rows=len(rows), tears=-1, progress=UP_TO_DATE)
     fill(contacts.watches[world], alarm=-1)
+    if (touches.any() or len(rows)) and not contacts.pairs.size:  # brings in the stages that clear them
+        contacts.pairs = np.zeros((len(contacts.pairs), 1, 2), np.int32)
     make_room(contacts)
     contacts.rows[world, : len(rows)] = rows
     contacts.wake_at[world] = math.inf
     contacts.rows["force"][world] *= factor
-    if (touches.any() or len(rows)) and not contacts.pairs.size:  # brings in the stages that clear them
-        contacts.pairs = np.zeros((len(contacts.pairs), 1, 2), np.int32)
 
 
 def _load_lines(parts: Parts, world: int, blueprint: Blueprint, lines: list[list]) -> None:

@@ -181,6 +181,7 @@ def _without_room(worlds: int, threads: int) -> dict[str, Array]:
     """They hold nothing, so all engines can share them."""
     return {
         "pairs": np.zeros((worlds, 0, 2), np.int32),
+        "clear_until": np.zeros((worlds, 0)),
         "rows": np.zeros((worlds, 0), contacts.ROW),
         "memory": np.zeros((worlds, 0), contacts.ROW),
         "partners": np.zeros((worlds, 0), contacts.PARTNER),
@@ -195,6 +196,8 @@ def make_room(own: Contacts) -> None:
     """For the lists that ran out of it."""
     if (pairs := int(own.lists["pairs"].max())) > own.pairs.shape[1]:
         own.pairs = _widened(own.pairs, 2 * pairs)
+    if own.as_balls and own.clear_until.shape[1] < own.pairs.shape[1]:
+        own.clear_until = _widened(own.clear_until, own.pairs.shape[1])
     if (rows := int(own.lists["rows"].max())) > own.rows.shape[1]:
         room = rows + rows // 2
         for name in ("rows", "memory", "wake_at", "awake", "due", "active"):

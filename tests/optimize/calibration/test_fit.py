@@ -161,3 +161,32 @@ def test_progress_rises_and_cancels(spring):
 def test_mistakes_are_named(spring, options, complaint):
     with pytest.raises(VoxelgaitError, match=complaint):
         calibrate(spring, measured(spring), **({"signal": "x"} | options))
+
+
+def creeping(spring, times, decay):
+    """It creeps without ringing, under a swing of a size and shape that the model cannot have."""
+    truth = spring.replace({"stiffness": 1e-6, "decay": decay, "shake": 0.0})
+    values = measured(truth, times=times).values + 0.05 + 0.02 * np.sin(np.pi * times + 0.4) ** 4
+    values[[len(times) // 3, len(times) // 2]] += 0.03, -0.04
+    return Measurement(times, values)
+
+
+@pytest.mark.parametrize("seconds", [4, 7.3])
+def test_with_a_free_swing_a_drift_is_fitted_though_the_motion_in_a_cycle_is_wrong(spring, seconds):
+    data = creeping(spring, np.arange(0, seconds, 0.0131), decay=0.6)
+    model, wanted = spring.replace({"stiffness": 1e-6}), {"decay": (0.3, 3)}
+    result = calibrate(model, data, wanted, signal="x", align="swing")
+    assert result.parameters["decay"] == pytest.approx(0.6, rel=0.1)
+    assert result.mse < 2 * NOISE**2 and "swing" not in " ".join(result.warnings)
+    assert calibrate(model, data, wanted, signal="x", align="offset").mse > 100 * NOISE**2
+
+
+def test_a_free_swing_hides_no_wrong_drift(spring):
+    values = spring.x(TIMES) + 1e-3 * TIMES  # 1 mm a cycle, over the seven cycles after the first
+    found = calibrate(spring, Measurement(TIMES, values), signal="x", align="swing")
+    assert found.mse**0.5 == pytest.approx(1e-3 * np.std(np.arange(7)), rel=0.02)
+
+
+def test_a_swing_cannot_be_told_from_a_drift_in_too_few_cycles(spring):
+    with pytest.raises(VoxelgaitError, match="measured is too short to allow for its swing"):
+        calibrate(spring, measured(spring, times=TIMES[:240]), signal="x", align="swing")

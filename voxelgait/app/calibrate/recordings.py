@@ -13,6 +13,7 @@ ALIGNMENTS = {
     "shift": "Fit a shift in time, for a recording that did not start with the gait.",
     "offset": "Fit a constant, for a sensor that measures from somewhere else.",
     "sign": "Allow the sign to flip: a sensor that faces the robot reads backwards.",
+    "swing": "Allow for any motion that repeats in every cycle, so that only the travel counts.",
 }
 
 

@@ -52,7 +52,7 @@ def calibrate(
     track: Annotated[int | None, typer.Option(help="Which track, from 1, where time restarts.")] = None,
     sheet: SheetOption = None,
     decimal: DecimalOption = None,
-    align: Annotated[str | None, _text("shift,offset,sign", "What else is fitted, or 'none'.")] = None,
+    align: Annotated[str | None, _text("shift,offset,sign,swing", "What else is fitted, or 'none'.")] = None,
     span: Annotated[str | None, _text("FROM:TO", "Count only these seconds of the data.")] = None,
     hold_out: Annotated[float, typer.Option(help="The share of cycles that only tests the fit.")] = 0.25,
     check: Annotated[list[str] | None, _text("DATA", "Only test the result on this. Repeatable.")] = None,

@@ -18,6 +18,7 @@ OUTLIER_WINDOW = (
     15  # samples; a run of misses longer than half of this is the model's fault, not the sensor's
 )
 SHIFT_SEARCH_SAMPLES = 400
+SWING_DETAIL = 4  # points of the repeating part to a measured sample, which keeps its corners
 
 
 class Alignment(NamedTuple):
@@ -29,6 +30,23 @@ class Alignment(NamedTuple):
 
     def predict(self, trace: Trace, signal: str, times: Array) -> Array:
         return self.sign * np.interp(times - self.shift, trace.times, trace[signal]) + self.offset
+
+
+def aligned_curve(experiment: Experiment, trace: Trace, alignment: Alignment) -> Array:
+    """At the experiment's times. With `swing`, whatever it misses alike in every cycle is added."""
+    curve = alignment.predict(trace, experiment.signal, experiment.times)
+    if "swing" in experiment.align and (period := experiment.scene.cycle()):
+        curve += _repeating_part(experiment.times, experiment.values - curve, period)
+    return curve
+
+
+def _repeating_part(times: Array, values: Array, period: float) -> Array:
+    """For each time, the mean of the values at that point of all cycles."""
+    cycles = int(np.ptp(times) // period) + 1
+    phases = np.linspace(0, period, SWING_DETAIL * len(times) // cycles + 1, endpoint=False)
+    grid = times[0] + phases + period * np.arange(cycles)[:, None]
+    mean = np.nanmean(np.interp(grid, times, values, right=np.nan), axis=0)
+    return np.asarray(np.interp(times - times[0], phases, mean, period=period))
 
 
 class Errors(NamedTuple):
@@ -89,12 +107,11 @@ def compare(
     """Whatever of the alignment and the outliers is not given is found."""
     if trace.error:
         raise BlewUp(trace.error)
-    signal, times, values = experiment.signal, experiment.times, experiment.values
-    found = alignment or align(experiment, trace)
-    simulated = found.predict(trace, signal, times)
+    values, found = experiment.values, alignment or align(experiment, trace)
+    simulated = aligned_curve(experiment, trace, found)
     if outliers is None:
         outliers = find_outliers(values, values - simulated)
-    if alignment is None and "offset" in experiment.align:
+    if alignment is None and experiment.has_offset:
         # The median that found it resists outliers. With those known, the mean gives the least error.
         rest = float(np.mean((values - simulated)[~outliers]))
         found, simulated = found._replace(offset=found.offset + rest), simulated + rest
@@ -108,7 +125,7 @@ def align(experiment: Experiment, trace: Trace) -> Alignment:
     def best_of(shifts: Array, rows: Array | slice) -> tuple[float, Alignment]:
         simulated = np.interp(experiment.times[rows] - shifts[:, None], trace.times, trace[experiment.signal])
         gaps = experiment.values[rows] - np.multiply.outer(signs, simulated)
-        offsets = np.median(gaps, -1) if "offset" in experiment.align else np.zeros(gaps.shape[:2])
+        offsets = np.median(gaps, -1) if experiment.align & {"offset", "swing"} else np.zeros(gaps.shape[:2])
         costs = np.abs(gaps - offsets[..., None]).mean(-1)
         sign, shift = np.unravel_index(np.argmin(costs), costs.shape)
         return costs[sign, shift], Alignment(float(shifts[shift]), float(offsets[sign, shift]), signs[sign])

@@ -17,11 +17,12 @@ from voxelgait.physics.simulation import unknown_signal
 from voxelgait.physics.trace import Trace
 
 T = TypeVar("T")
-ALIGNMENTS = ("shift", "offset", "sign")
+ALIGNMENTS = ("shift", "offset", "sign", "swing")
 MOST_SIMULATED_SAMPLES = 20_000
 MOST_CYCLES, LONGEST = 20_000, 1e5  # seconds
 FEWEST_SHIFTED_SAMPLES = 500
 FEWEST_CYCLES_TO_HOLD_OUT = 3
+FEWEST_CYCLES_OF_SWING = 1.5  # in less, a drift cannot be told from a motion that repeats
 OPENING_CYCLES, OPENING_SAMPLES = 4, 130
 
 
@@ -45,6 +46,8 @@ class Experiment:
             )
         if not 0 <= self.hold_out < 1:
             raise VoxelgaitError(f"The share to hold out must be from 0 to under 1, not {self.hold_out}.")
+        if "swing" in self.align:
+            self._require_repeats()
         if len(self.times) < FEWEST_SAMPLES or self.times[-1] <= max(self.times[0], 0):
             raise VoxelgaitError(f"The range of times leaves too few samples of {self.measurement.name}.")
         if self.times[-1] > min(MOST_CYCLES * (self.scene.cycle() or np.inf), LONGEST):
@@ -53,14 +56,30 @@ class Experiment:
                 "Check the unit of its times, or compare a range of them."
             )
 
+    def _require_repeats(self) -> None:
+        if not (period := self.scene.cycle()):
+            raise SceneError(f"'{self.scene.name}' has no cycle, so there is no swing to allow for.")
+        if not len(self.times) or np.ptp(self.times) < FEWEST_CYCLES_OF_SWING * period:
+            raise VoxelgaitError(
+                f"{self.measurement.name} is too short to allow for its swing: "
+                f"that takes {FEWEST_CYCLES_OF_SWING:g} cycles after the first."
+            )
+
     @property
     def unit(self) -> str:
         signal = self.scene.signal(self.signal)
         return signal.unit if signal else ""
 
+    @property
+    def has_offset(self) -> bool:
+        """One that is fitted by itself. A swing takes it in."""
+        return "offset" in self.align and "swing" not in self.align
+
     @cached_property
     def _counted(self) -> Array:
         start, end = self.span or (-np.inf, np.inf)
+        if "swing" in self.align:  # the first cycle starts from rest, and is like no other
+            start = max(start, self.scene.cycle() or 0.0)
         return (self.measurement.times >= start) & (self.measurement.times <= end)
 
     @cached_property
@@ -78,7 +97,8 @@ class Experiment:
         cycles = round((self.times[-1] - self.times[0]) / period) if period else 0
         if not period or not self.hold_out or cycles < FEWEST_CYCLES_TO_HOLD_OUT:
             return none
-        held = self.times > self.times[-1] - period * min(max(1, round(self.hold_out * cycles)), cycles - 1)
+        most = cycles - (2 if "swing" in self.align else 1)
+        held = self.times > self.times[-1] - period * min(max(1, round(self.hold_out * cycles)), most)
         return held if min(held.sum(), (~held).sum()) >= FEWEST_SAMPLES else none
 
     @cached_property

@@ -7,7 +7,7 @@ import numpy as np
 
 from voxelgait.jobs import Progress, usable_cores
 from voxelgait.optimize.calibration.bounds import Bounds
-from voxelgait.optimize.calibration.comparison import Alignment, align
+from voxelgait.optimize.calibration.comparison import Alignment, align, aligned_curve
 from voxelgait.optimize.calibration.experiment import Experiment
 from voxelgait.optimize.workers import Batch, Workers
 from voxelgait.physics.frame import Array
@@ -136,7 +136,7 @@ class Simulator:
     def gaps(self, traces: list[Trace], alignments: list[Alignment]) -> list[Array]:
         """Simulated minus measured."""
         return [
-            alignment.predict(trace, each.signal, each.times) - each.values
+            aligned_curve(each, trace, alignment) - each.values
             for each, trace, alignment in zip(self.experiments, traces, alignments, strict=True)
         ]
 

@@ -32,7 +32,7 @@ def calibrate(
               In "path,other", the other keeps its ratio to the first.
               "cube" stands for the pneumatic response of the recorded cubes, "orifice" for all that
               meters the air of their cavities, and "friction" for that on the floor
-    align     which of "shift", "offset" and "sign" are fitted too, for each recording
+    align     which of "shift", "offset", "sign" and "swing" are fitted too, for each recording
     span      the first and last time that count, in seconds
     hold_out  the share of cycles, from the end, that is kept out of the fit to test it
     check     more data, on which the result is only tested

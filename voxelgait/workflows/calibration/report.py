@@ -54,6 +54,7 @@ def describe_alignment(comparison: Comparison) -> str:
         "shift": f"shift {found.shift:.4g} s",
         "offset": f"offset {found.offset / size:.4g} {name}".strip(),
         "sign": "sign " + "−+"[found.sign > 0],
+        "swing": "a free swing, so only the travel is tested",
     }
     return ", ".join(text for key, text in texts.items() if key in comparison.experiment.align)
 

@@ -2,8 +2,9 @@
 
 python -m benchmarks.loop calibrated|fitted [--fast SCENE] [--seeds N ...]
 
-calibrated  Standard beam cubes are calibrated from the rig's recordings alone: cube by cube, and then twice
-            on crawls, each time before a robust gait is evolved and pushed. The gaps are of the last gait.
+calibrated  Fast cubes, fitted to the hollow design, are calibrated on the stand and on the travel of six
+            crawls. A robust gait is evolved and pushed. They are fitted again around the best crawl so far,
+            and a second search there gives the last gait. The gaps are of that one, which no fit has seen.
 fitted      The gait of a default search, on fast cubes that were fitted to the hollow design, is pushed.
 
 `--fast` gives those cubes, and saves fitting them. Travel and gaps are in mm a cycle.
@@ -30,16 +31,14 @@ ROBOT = {
 }
 CYCLES = 4  # of each recording
 DUTIES = 0.25, 0.6  # a hollow cube goes on swelling, and was fitted no further
-# A free cube's swelling does not show its stiffness. A soft guess keeps the steps long.
-SOFT = {"materials.silicone.modulus": 8e3, "materials.silicone.viscosity": 20}
-ON_THE_STAND = {"inflate_gain": (1e-6, 4e-5), "empty_time": (0.05, 1), "fill_time": (0.1, 2)}
+ON_THE_STAND = {"inflate_gain": (5e-6, 1.2e-4), "vacuum_gain": (1e-5, 4e-4), "empty_time": (0.05, 1.5)}
 ON_A_CRAWL = {
-    "materials.corner.static_friction,materials.corner.sliding_friction": (0.15, 1.6),
-    "materials.silicone.static_friction,materials.silicone.sliding_friction": (0.25, 2),
-    "materials.silicone.modulus,materials.silicone.viscosity": (3e3, 2e4),
-    "materials.silicone.expansion_axes.x,materials.silicone.expansion_axes.y": (0.2, 1.2),
+    "materials.corner.static_friction,materials.corner.sliding_friction": (0.25, 1.6),
+    "materials.silicone.static_friction,materials.silicone.sliding_friction": (0.25, 1.6),
+    "materials.silicone.modulus,materials.silicone.viscosity": (4e3, 2e4),
+    "materials.silicone.expansion_axes.x,materials.silicone.expansion_axes.y": (0.3, 1.1),
 }
-NEAR = 0.05  # the second search keeps phases and duties this close to where the model was last fitted
+ANYWHERE, NEAR = 0.5, 0.05  # how far a search may take each phase and duty
 
 
 def push(scene: vg.Scene, seed: int):
@@ -51,30 +50,40 @@ def travel_and_gaps(recording, *predictors: vg.Scene) -> list[float]:
     return [1e3 * found[0].mean, *(1e3 * abs(own.simulated - own.mean) for own in found)]
 
 
+def around(scene: vg.Scene, reach: float) -> dict[str, tuple[float, float]]:
+    ends = {path: scene.get(path) + np.array([-reach, reach]) for path in scene.search_space()}
+    return {path: tuple(np.clip(own, *DUTIES) if "duty" in path else own) for path, own in ends.items()}
+
+
+def drawn(scene: vg.Scene, reach: float, random: np.random.Generator) -> vg.Scene:
+    return scene.replace({path: random.uniform(*ends) % 1 for path, ends in around(scene, reach).items()})
+
+
 def evolved(scene: vg.Scene, reach: float, **settings) -> vg.Scene:
-    search = {}
-    for path in scene.search_space():
-        ends = scene.get(path) - reach, scene.get(path) + reach
-        search[path] = tuple(np.clip(ends, *DUTIES)) if "duty" in path else ends
     with tempfile.TemporaryDirectory() as folder:
-        run = vg.evolve(scene, folder, search=search, workers=1, **settings)
-    return run.best_scene
+        return vg.evolve(scene, folder, search=around(scene, reach), workers=1, **settings).best_scene
 
 
 def calibrated(standard: vg.Scene, fast: vg.Scene, seed: int) -> list[float]:
-    period = {"gait.period": standard.gait.period}
-    cubes = [push(on_stand(standard, key).replace(period), seed) for key in standard.modules]
-    wanted = {
-        f"modules.{key}.{name}": ends for key in standard.modules for name, ends in ON_THE_STAND.items()
-    }
-    scene = vg.calibrate(standard.replace(SOFT), cubes, wanted, hold_out=0).scene
-    crawls = [push(own, seed) for own in (standard.replace(standard.even_wave()), standard)]
-    wave = travel_and_gaps(crawls[0], standard)[0]
-    for reach, search in ((0.5, {"generations": 6}), (NEAR, {"generations": 3, "from_scene": True})):
-        scene = vg.calibrate(scene, crawls, ON_A_CRAWL, hold_out=0).scene
-        scene = evolved(scene, reach, population=16, robust=4, seed=seed, leaders=0, **search)
-        crawls = [push(scene, seed)]
-    return [wave, *travel_and_gaps(crawls[0], standard, fast, scene)]
+    random, period = np.random.default_rng(seed), {"gait.period": fast.gait.period}
+    search = {"population": 16, "robust": 4, "seed": seed, "leaders": 0}
+    # The sensor sees the rear face, whose bulge beams cannot match together with the row's length.
+    fit_to_travel = partial(vg.calibrate, fit=ON_A_CRAWL, align="swing", hold_out=0)
+
+    cubes = [push(on_stand(fast, key).replace(period), seed) for key in fast.modules]
+    wanted = {f"modules.{key}.{name}": ends for key in fast.modules for name, ends in ON_THE_STAND.items()}
+    scene = vg.calibrate(fast, cubes, wanted, hold_out=0).scene
+
+    gaits = [fast.replace(fast.even_wave()), fast, *(drawn(fast, ANYWHERE, random) for _ in range(4))]
+    crawls = [push(gait, seed) for gait in gaits]
+    scene = fit_to_travel(scene, crawls).scene
+    crawls.append(push(evolved(scene, ANYWHERE, generations=6, **search), seed))
+
+    best = max(crawls, key=lambda crawl: abs(crawl.travel_per_cycle()))
+    scene = scene.replace({path: best.scene.get(path) for path in scene.search_space()})
+    scene = fit_to_travel(scene, [best, *(push(drawn(scene, NEAR, random), seed) for _ in range(2))]).scene
+    scene = evolved(scene, NEAR, generations=3, from_scene=True, **search)
+    return [1e3 * crawls[0].travel_per_cycle(), *travel_and_gaps(push(scene, seed), standard, fast, scene)]
 
 
 def tabulate(titles: str, row_of: Callable[[int], list[float]], seeds: list[int]) -> None:
@@ -97,7 +106,7 @@ def main() -> None:
     if given.what == "calibrated":
         titles = "Even wave | Evolved gait | Its gap: standard cubes | Fitted to the design | Calibrated"
         return tabulate(titles, partial(calibrated, as_beams(hollow), fast), given.seeds)
-    gait = evolved(fast, 0.5)
+    gait = evolved(fast, ANYWHERE)
     return tabulate(
         "Evolved gait | Its gap", lambda seed: travel_and_gaps(push(gait, seed), fast), given.seeds
     )

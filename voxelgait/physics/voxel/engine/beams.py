@@ -22,6 +22,7 @@ from voxelgait.physics.voxel.engine.lanes import (
     Triple,
     Value,
     bits_of,
+    index_of,
     inverse_sqrt,
     parts,
     trio,
@@ -29,7 +30,7 @@ from voxelgait.physics.voxel.engine.lanes import (
     wide,
 )
 from voxelgait.physics.voxel.engine.maxwell import BOND_STRESSES, Maxwell, overstress
-from voxelgait.physics.voxel.engine.processor import STALLS_ON_OVERLAP, align_stack, meet
+from voxelgait.physics.voxel.engine.processor import align_stack, meet
 from voxelgait.physics.voxel.engine.program import Team, stage
 from voxelgait.physics.voxel.engine.quirks import BeamQuirks, linearise, lopsided_loads
 from voxelgait.physics.voxel.engine.tables import (
@@ -135,7 +136,7 @@ def _measure_bends(
 ) -> None:
     """The twist, and the angles by which the two ends are bent off the chord."""
     slot, own = first_link(model, entry) + 2 * axis + 1, team.chords
-    if model.links[slot] == model.links[slot + 1]:
+    if _has_none(model, slot):
         return
     rows = state.nodes.turn
     turns = rows[axis], rows[(axis + 1) % 3], rows[(axis + 2) % 3], rows[3]
@@ -173,7 +174,7 @@ def _load_ends(
 ) -> tuple[Triple, Triple]:
     """Load the far ends of the bonds along one axis. Returns the force and the moment on the near ends."""
     slot, own = first_link(model, entry) + 2 * axis + 1, team.chords
-    if model.links[slot] == model.links[slot + 1]:
+    if _has_none(model, slot):
         zero = spread(own, 0.0)
         return (zero, zero, zero), (zero, zero, zero)
     stretch, twist = load(own.stretch[axis], 0), load(own.twist[axis], 0)
@@ -228,23 +229,30 @@ def _load_ends(
         far_y, far_z = far_y - 0.5 * c * changes[4], far_z - 0.5 * c * changes[5]
     axes = axes_of(frame)
     force = to_world(axes, (pull, shear_y, shear_z))
-    moment = to_world(
-        axes, (torque, (near_y + far_y + near_y) * (-1 / 6), (near_z + far_z + near_z) * (-1 / 6))
-    )
+    moment = to_world(axes, (torque, _bending(near_y, far_y), _bending(near_z, far_z)))
     far_force = -force[0], -force[1], -force[2]
-    far_moment = to_world(
-        axes, (-torque, (near_y + far_y + far_y) * (-1 / 6), (near_z + far_z + far_z) * (-1 / 6))
-    )
+    far_moment = to_world(axes, (-torque, _bending(far_y, near_y), _bending(far_z, near_z)))
     if quirks is not None and quirks.lopsided:
         more_force, more_moment = lopsided_loads(quirks, entry, axis, axes, changes, rate)
         far_force, far_moment = add(far_force, more_force), add(far_moment, more_moment)
     changed = _uncycled(far_force, axis), _uncycled(far_moment, axis)
-    if STALLS_ON_OVERLAP and model.hands_over:
+    if model.hands_over:
         store(three_from(state.handed.force, 3 * axis), entry, changed[0])
         store(three_from(state.handed.moment, 3 * axis), entry, changed[1])
     else:
         scatter_add((state.loads.force, state.loads.moment), model.links, slot, entry, changed)
     return _uncycled(force, axis), _uncycled(moment, axis)
+
+
+@inlined
+def _bending(own: Value, other: Value) -> Value:
+    """The moment on one end, from the k a and k b of both."""
+    return (own + other + own) * (-1 / 6)
+
+
+@inlined
+def _has_none(model: Model, slot: int) -> bool:
+    return bool(model.links[index_of(slot)] == model.links[index_of(slot + 1)])
 
 
 @inlined

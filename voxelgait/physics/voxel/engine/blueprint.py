@@ -37,6 +37,7 @@ class Features(NamedTuple):
     kin_hops: int
     obstacles: int
     relaxes: bool
+    lopsided: bool  # the two ends of some unbalanced bond may have different dampers
     # Quirks of the same names
     sticky_floor: bool
     small_angle_bonds: bool
@@ -85,6 +86,7 @@ class Blueprint:
             kin_hops=int(1.5 * quirks.contact_horizon) if quirks.contact_distance else hops,
             obstacles=len(world.obstacles),
             relaxes=scene.solver.relax,
+            lopsided=quirks.unbalanced_bonds and bool(self.mechanics.inertia.min() < self.mass_unit),
             sticky_floor=quirks.sticky_floor,
             small_angle_bonds=quirks.small_angle_bonds,
             unbalanced_bonds=quirks.unbalanced_bonds,

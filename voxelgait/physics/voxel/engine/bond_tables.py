@@ -30,7 +30,7 @@ def build_quirks(blueprints: Sequence[Blueprint], topology: Topology) -> BeamQui
     return BeamQuirks(
         small_angles=Constant(features.small_angle_bonds),
         unbalanced=Constant(features.unbalanced_bonds),
-        lopsided=bool(dampers.surplus.any()),
+        lopsided=Constant(features.lopsided),
         keeps_length=Constant(features.expansion_as_stress),
         dampers=dampers,
         modes=topology.table(MODES),

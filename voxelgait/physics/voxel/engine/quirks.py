@@ -30,7 +30,7 @@ _LEAST_COSINE, _LEAST_SLACK_COSINE = 0.9999625, 0.999955
 class BeamQuirks(Struct):
     small_angles: int
     unbalanced: int  # the lever of a bond's shear never changes, and its moments are damped half as much
-    lopsided: int  # some bond's two dampers differ
+    lopsided: int  # and its two dampers may differ
     keeps_length: int  # expansion is a stress, and not a change of the length at rest
     dampers: Table  # DAMPERS
     modes: Table  # MODES, which is state

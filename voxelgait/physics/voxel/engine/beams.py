@@ -122,8 +122,9 @@ def _measure_chords(team: Team, model: Model, state: State, quirks: BeamQuirks |
     store(chords.az, 0, -span[1] * unit)
     store(chords.w, 0, halfway * unit)
     store(chords.stretch, 0, lengthening - (rest - 1.0))
-    store(chords.inverse_length, 0, inverse_length)
     store(chords.rest, 0, rest)
+    if not _is_unbalanced(quirks):
+        store(chords.inverse_length, 0, inverse_length)
     if quirks is not None:
         store(chords.span_x, 0, span[0])
         store(chords.span_y, 0, span[1])
@@ -218,12 +219,11 @@ def _load_ends(
     pull, torque = k * stretch + c * changes[0], torsion * (k * twist + c * changes[1])
     near_y, near_z = k * ay + c * changes[2], k * az + c * changes[3]
     far_y, far_z = k * by + c * changes[4], k * bz + c * changes[5]
-    lever = 0.5 * load(own.inverse_length[axis], 0)
+    lever = spread(own, 0.5) if _is_unbalanced(quirks) else 0.5 * load(own.inverse_length[axis], 0)
     shear_y, shear_z = -lever * (near_z + far_z), lever * (near_y + far_y)
     if quirks is None:
         pull -= _hardening(team, model, k, load(own.rest[axis], 0), extension)
     if quirks is not None and quirks.unbalanced:
-        shear_y, shear_z = -0.5 * (near_z + far_z), 0.5 * (near_y + far_y)
         torque = torsion * k * twist + load(quirks.dampers.twist[axis], entry) * c * changes[1]
         near_y, near_z = near_y - 0.5 * c * changes[2], near_z - 0.5 * c * changes[3]
         far_y, far_z = far_y - 0.5 * c * changes[4], far_z - 0.5 * c * changes[5]
@@ -248,6 +248,13 @@ def _load_ends(
 def _bending(own: Value, other: Value) -> Value:
     """The moment on one end, from the k a and k b of both."""
     return (own + other + own) * (-1 / 6)
+
+
+@inlined
+def _is_unbalanced(quirks: BeamQuirks | None) -> bool:
+    if quirks is None:
+        return False
+    return bool(quirks.unbalanced)
 
 
 @inlined

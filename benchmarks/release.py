@@ -14,7 +14,7 @@ from statistics import geometric_mean
 
 from benchmarks import voxelyze
 
-TURNS, VOXEL_STEPS = 40, 2e6
+TURNS, COLD_TURNS, VOXEL_STEPS = 40, 3, 2e6
 # It runs in either release, so it keeps to what both offer. Each line names a job; the answer is CPU seconds.
 WORKER = """
 import sys, time
@@ -74,6 +74,14 @@ class Worker:
         return float(self.process.stdout.readline())
 
 
+def cold_start(checkout: Path) -> float:
+    with tempfile.TemporaryDirectory() as cache:
+        worker = Worker(checkout, NUMBA_CACHE_DIR=cache)
+        seconds = worker.seconds("cold worm")
+        worker.process.communicate()
+    return seconds
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("release", type=Path)
@@ -82,6 +90,8 @@ def main() -> None:
     parser.add_argument("--engines", nargs=2, type=Path, help="also time evosoro's two C++ engines")
     parser.add_argument("--cold", action="store_true", help="also time a start with an empty cache")
     given = parser.parse_args()
+    if hasattr(os, "sched_setaffinity"):  # on a shared machine, one core may be much busier than another
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     checkouts = given.release.resolve(), Path(__file__).resolve().parents[1]
     workers = [Worker(checkout) for checkout in checkouts]
 
@@ -111,10 +121,9 @@ def main() -> None:
     )
     bare, cluttered = best((workers[1], "example walker"), (workers[1], "obstacles walker"))
     print(f"100 untouched obstacles add {cluttered / bare - 1:.1%} to `walker`")
-    for checkout in checkouts if given.cold else ():
-        with tempfile.TemporaryDirectory() as cache:
-            workers.append(Worker(checkout, NUMBA_CACHE_DIR=cache))
-            print(f"From an empty cache, {checkout.name}: {workers[-1].seconds('cold worm'):.1f} CPU-seconds")
+    if given.cold:
+        before, now = map(min, zip(*(map(cold_start, checkouts) for _ in range(COLD_TURNS)), strict=True))
+        print(f"From an empty cache: {before:.1f} CPU-seconds, now {now:.1f} ({now / before:.2f} of it)")
     for worker in workers:
         worker.process.communicate()
     if given.engines:

@@ -148,7 +148,11 @@ class Parameters(QWidget):
             if experiments is None:
                 experiments = [each.experiment(session.scene()) for each in session.fitted]
             wanted = groups.expand(scene, name, list(experiments))
-            found = [make_bounds(scene, key, *ends) for key, ends in wanted.items()]
+            # Bounds around a fitted value have more digits than their fields can show.
+            found = [
+                make_bounds(scene, key, *(float(f"{end:.3g}") for end in ends))
+                for key, ends in wanted.items()
+            ]
         except VoxelgaitError as error:
             session.bench.warn(str(error))
             return

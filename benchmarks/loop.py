@@ -21,7 +21,7 @@ import voxelgait as vg
 from voxelgait.hardware.stand import on_stand
 from voxelgait.physics.voxel.editing.recasting import as_beams
 
-SEEDS = range(5)  # chosen before any was run. The procedure was worked out on 10 to 12.
+SEEDS = range(5)  # chosen before any was run. The procedure was worked out on 10 to 13.
 # Changes to hollow-worm. Cubes that balloon further roll, and less damped ones wobble as they empty.
 ROBOT = {
     "magnets": {},

@@ -137,7 +137,7 @@ def _measure_bends(
 ) -> None:
     """The twist, and the angles by which the two ends are bent off the chord."""
     slot, own = first_link(model, entry) + 2 * axis + 1, team.chords
-    if _has_none(model, slot):
+    if _has_no_bonds(model, slot):
         return
     rows = state.nodes.turn
     turns = rows[axis], rows[(axis + 1) % 3], rows[(axis + 2) % 3], rows[3]
@@ -175,7 +175,7 @@ def _load_ends(
 ) -> tuple[Triple, Triple]:
     """Load the far ends of the bonds along one axis. Returns the force and the moment on the near ends."""
     slot, own = first_link(model, entry) + 2 * axis + 1, team.chords
-    if _has_none(model, slot):
+    if _has_no_bonds(model, slot):
         zero = spread(own, 0.0)
         return (zero, zero, zero), (zero, zero, zero)
     stretch, twist = load(own.stretch[axis], 0), load(own.twist[axis], 0)
@@ -223,7 +223,7 @@ def _load_ends(
     shear_y, shear_z = -lever * (near_z + far_z), lever * (near_y + far_y)
     if quirks is None:
         pull -= _hardening(team, model, k, load(own.rest[axis], 0), extension)
-    if quirks is not None and quirks.unbalanced:
+    if quirks is not None and quirks.unbalanced:  # see BeamQuirks
         torque = torsion * k * twist + load(quirks.dampers.twist[axis], entry) * c * changes[1]
         near_y, near_z = near_y - 0.5 * c * changes[2], near_z - 0.5 * c * changes[3]
         far_y, far_z = far_y - 0.5 * c * changes[4], far_z - 0.5 * c * changes[5]
@@ -258,7 +258,7 @@ def _is_unbalanced(quirks: BeamQuirks | None) -> bool:
 
 
 @inlined
-def _has_none(model: Model, slot: int) -> bool:
+def _has_no_bonds(model: Model, slot: int) -> bool:
     return bool(model.links[index_of(slot)] == model.links[index_of(slot + 1)])
 
 

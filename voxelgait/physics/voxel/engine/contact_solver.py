@@ -73,7 +73,7 @@ def solve_contacts(team: Team, model: Model, state: State, contacts: Contacts) -
                     report(team, team.reports.fault, world, TOO_FAST)
         for index in active[:count]:
             _warm_start(state, contacts, rows[index], partners, kick)
-        visits, disturbed = 0, False
+        visits = 0
         for sweep in range(_SWEEPS):
             disturbed = False
             for index in active[:count]:

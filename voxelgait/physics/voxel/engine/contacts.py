@@ -83,9 +83,7 @@ class Contacts(Struct):
     sieve: Sieve
     lists: Array  # (worlds,) LISTS
     pairs: Array  # (worlds, room, 2) numbers. Obstacles are numbered after the surface, and terrain last.
-    clear_until: (
-        Array  # (worlds, room) if they touch as balls: the odometer's reading before which they cannot
-    )
+    clear_until: Array  # (worlds, room) for balls: the odometer's reading before which each cannot touch
     rows: Array  # (worlds, room) ROW
     memory: Array  # (worlds, room) ROW: the active ones, while new ones are made
     partners: Array  # (worlds, room) PARTNER

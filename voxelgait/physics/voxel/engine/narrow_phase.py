@@ -263,9 +263,8 @@ def repel_balls(team: Team, model: Model, state: State, contacts: Contacts) -> N
         lists, odometer = contacts.lists[world], state.clocks[world].odometer
         sureness = 0.9 / max(0.5 * lists.reach, 1.0)  # the odometer counts swelling for a reach of up to 2
         for index in range(lists.pairs if state.clocks[world].running else 0):
-            if odometer < contacts.clear_until[world, index] or contacts.pairs[world, index, 1] >= len(
-                surface
-            ):
+            is_clear = odometer < contacts.clear_until[world, index]
+            if is_clear or contacts.pairs[world, index, 1] >= len(surface):
                 continue
             one = index_of(surface[index_of(contacts.pairs[world, index, 0])])
             other = index_of(surface[index_of(contacts.pairs[world, index, 1])])

@@ -111,7 +111,7 @@ def compare(
     simulated = aligned_curve(experiment, trace, found)
     if outliers is None:
         outliers = find_outliers(values, values - simulated)
-    if alignment is None and experiment.has_offset:
+    if alignment is None and "offset" in experiment.align:
         # The median that found it resists outliers. With those known, the mean gives the least error.
         rest = float(np.mean((values - simulated)[~outliers]))
         found, simulated = found._replace(offset=found.offset + rest), simulated + rest

@@ -70,11 +70,6 @@ class Experiment:
         signal = self.scene.signal(self.signal)
         return signal.unit if signal else ""
 
-    @property
-    def has_offset(self) -> bool:
-        """One that is fitted by itself. A swing takes it in."""
-        return "offset" in self.align and "swing" not in self.align
-
     @cached_property
     def _counted(self) -> Array:
         start, end = self.span or (-np.inf, np.inf)
@@ -178,4 +173,4 @@ def alignments(chosen: str | Iterable[str]) -> frozenset[str]:
     }
     for name in names.difference(ALIGNMENTS):
         raise VoxelgaitError(f"'{name}' cannot be aligned. {suggest(name, ALIGNMENTS)}")
-    return frozenset(names)
+    return frozenset(names - {"offset"} if "swing" in names else names)  # a swing takes the offset in

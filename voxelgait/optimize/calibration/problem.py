@@ -33,8 +33,8 @@ class Problem:
         self.free = [
             (index, name)
             for index, each in enumerate(experiments)
-            for name, is_free in (("shift", "shift" in each.align), ("offset", each.has_offset))
-            if is_free
+            for name in ("shift", "offset")
+            if name in each.align
         ]
         # Unknowns of like size, counted from the candidate's own alignment.
         self._scales = np.array(

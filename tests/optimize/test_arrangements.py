@@ -8,10 +8,12 @@ import voxelgait as vg
 from voxelgait.io import cube_library
 from voxelgait.jobs import Progress
 from voxelgait.optimize.arrangements import shapes
-from voxelgait.optimize.arrangements.search import ArrangementSearch
+from voxelgait.optimize.arrangements.niche import Niche
+from voxelgait.optimize.arrangements.search import BATCH, ArrangementSearch
 from voxelgait.optimize.arrangements.surrogate import promising
 from voxelgait.optimize.presets import PRESETS
-from voxelgait.optimize.scoring import BARRED
+from voxelgait.optimize.records import Candidate
+from voxelgait.optimize.scoring import BARRED, Score
 from voxelgait.optimize.space import Space
 from voxelgait.optimize.workers import Workers
 from voxelgait.physics.voxel.editing import bodies, modules
@@ -52,6 +54,22 @@ def test_the_surrogate_climbs_a_peak_faster_than_by_chance(seed):
     assert heights(points).max() > max(-0.15, heights(rng.random((10_000, len(space)))).max())
 
 
+def test_a_climb_that_stalls_starts_again_and_keeps_its_best():
+    def after(niche, fitness):
+        tried = [Candidate(id=0, generation=1, genome={}, score=Score(fitness=fitness))] * BATCH
+        return niche.knowing(np.zeros((BATCH, 2)), tried)
+
+    niche = Niche(places="0,0,0 1,0,0")
+    for batches, fitness in enumerate([-1, 1, 1.01, 0.5, 1.03, 1.04, 1.04], 1):  # small gains add up
+        niche = after(niche, fitness)
+        assert len(niche.points) == batches * BATCH
+    niche = after(niche, 1.05)
+    assert (niche.points, niche.best.fitness) == ((), 1.05)
+    for batches, fitness in enumerate([0.1, 0.2, 0.3, 0.4], 1):  # the next need not beat it at once
+        niche = after(niche, fitness)
+        assert (len(niche.points), niche.best.fitness) == (batches * BATCH, 1.05)
+
+
 def test_a_run_ends_with_a_gallery_and_build_sheets_and_resumes_exactly(tmp_path):
     run = vg.evolve(out=tmp_path / "whole", generations=3, **QUICK)
     with (run.folder / "history.csv").open() as history:
@@ -61,14 +79,16 @@ def test_a_run_ends_with_a_gallery_and_build_sheets_and_resumes_exactly(tmp_path
     )
     assert run.front[0] == run.winner and (run.folder / "gallery.png").stat().st_size > 5000
     assert len(list(run.folder.glob("build-sheet-*.pdf"))) == len(run.front)
-    trace = run.best_scene.simulation().sample([2, 4], ["x", "y", "pieces"])
-    assert np.hypot(*np.diff([trace["x"], trace["y"]])[:, 0]) == pytest.approx(run.best_fitness, rel=0.01)
-    assert trace["pieces"].tolist() == [1, 1]
+    trace = run.best_scene.simulation().sample([2, 4, 6, 10], ["x", "y", "pieces"])
+    way = np.c_[trace["x"], trace["y"]]
+    scored, *halves = np.linalg.norm(way[1:] - way[[0, 0, 2]], axis=1) / (1, 2, 2)
+    assert min(scored, *halves) == pytest.approx(run.best_fitness, rel=0.01)
+    assert trace["pieces"].tolist() == [1] * 4
     vg.evolve(out=tmp_path / "halves", generations=1, **QUICK)
     assert vg.evolve(out=tmp_path / "halves", resume=True, generations=3).front == run.front
 
 
-def test_a_robot_that_stops_after_the_scored_cycles_is_kept_out_of_the_gallery():
+def test_a_robot_that_stops_after_the_scored_cycles_loses_its_score():
     settings = PRESETS["arrange"].settings({"cubes": 3, "layers": 1, "population": 16})
     row = PRESETS["arrange"].stage(None, settings)
 
@@ -76,16 +96,15 @@ def test_a_robot_that_stops_after_the_scored_cycles_is_kept_out_of_the_gallery()
         search = ArrangementSearch(scene, settings)
         with Workers(1) as workers:
             tuned = search.step(1, workers, Progress()).typical
-        return max(tuned, key=lambda own: own.score.fitness), search.front()
+        return sorted(own.fitness for own in tuned), search.front()
 
-    free, gallery = first_generation(row)
-    assert gallery == [free] and free.fitness > 0.003
-    edge, run_up = 3 * row.voxel_size, 4 * free.fitness  # three cycles are scored
+    free, [best] = first_generation(row)
+    assert best.fitness == free[-1] > 0.003
+    edge, run_up = 3 * row.voxel_size, 4 * best.fitness  # three cycles are scored
     ends = {"back": -run_up - 0.05, "front": 3 * edge + run_up + 0.05}
     walls = {key: {"centre": (x, edge / 2, 0.05), "size": (0.1, 1, 0.1)} for key, x in ends.items()}
-    penned, gallery = first_generation(row.replace({"world.obstacles": walls}))
-    assert penned.score.fitness == pytest.approx(free.fitness, rel=0.2)
-    assert (penned.score.fault, gallery) == ("It does not keep going.", [])
+    penned, [best] = first_generation(row.replace({"world.obstacles": walls}))
+    assert best.fitness == penned[-1] < 1.1 * run_up / 8  # what keeps going for eight cycles in the pen
 
 
 def test_the_final_check_goes_down_the_gallery(tmp_path):

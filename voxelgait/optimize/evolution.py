@@ -137,14 +137,9 @@ class _Evolution:
                     self._write_sheets(Run(self._folder, self._search, self._checkpoint))
 
     def _write_sheets(self, run: Run) -> None:
-        titled = []
-        for member in run.front:
-            check = run.check_of(member)
-            verdict = ("Passed the check" if check.holds else "Failed the check") if check else "Not checked"
-            titled.append(
-                (f"No. {member.id}: {run.readable(member.fitness)}\n{verdict}", run.scene_of(member))
-            )
-        self._folder.write_sheets(titled)
+        self._folder.write_sheets(
+            [(f"No. {member.id}: {run.standing(member)}", run.scene_of(member)) for member in run.front]
+        )
 
     def _name_winner(self) -> None:
         old, search = self._checkpoint, self._search

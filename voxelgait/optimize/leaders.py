@@ -64,24 +64,33 @@ def require_finer_model(scene: Scene) -> None:
 
 
 def sifted(
-    search: Search,
     candidates: Sequence[Candidate],
     kept: Callable[[list[Candidate]], Iterable[int]],
-    workers: Workers,
-    progress: Progress,
+    retried: Callable[[list[Candidate]], Iterable[Candidate]],
 ) -> list[Candidate]:
-    """With their fitness in the finer model, and a fault on those that do not hold there.
+    """After a second test, which is dear and can only lower a rank.
 
-    That model is dear, and can only lower a rank. So it runs just the rows that selection has `kept`, and
-    then those that move up in their place.
+    So just the rows that selection has `kept` are `retried`, and then those that move up in their place.
     """
     judged, tried = list(candidates), set[int]()
     while rows := [row for row in kept(judged) if row not in tried and judged[row].fitness is not None]:
         tried.update(rows)
-        finer = {row: model for row in rows if (model := finer_model(search.scene_of(judged[row].genome)))}
-        scores = _rescored(search, [(judged[row], *model) for row, model in finer.items()], workers, progress)
-        for (row, (change, _)), score in zip(finer.items(), scores, strict=True):
-            judged[row] = _limited(judged[row], change, score)
+        for row, candidate in zip(rows, retried([judged[row] for row in rows]), strict=True):
+            judged[row] = candidate
+    return judged
+
+
+def in_finer_model(
+    search: Search, workers: Workers, progress: Progress, candidates: Sequence[Candidate]
+) -> list[Candidate]:
+    """With their fitness there, and a fault on those that do not hold."""
+    judged = list(candidates)
+    finer = {
+        row: model for row, own in enumerate(judged) if (model := finer_model(search.scene_of(own.genome)))
+    }
+    scores = _rescored(search, [(judged[row], *model) for row, model in finer.items()], workers, progress)
+    for (row, (change, _)), score in zip(finer.items(), scores, strict=True):
+        judged[row] = _limited(judged[row], change, score)
     return judged
 
 

@@ -100,6 +100,12 @@ class Run:
         """How a leader bore a finer model and small changes, if it was checked."""
         return next((check for leader, check in self.checks if leader == candidate), None)
 
+    def standing(self, candidate: Candidate) -> str:
+        """Its fitness, and on a second line how its check went."""
+        check = self.check_of(candidate)
+        verdict = ("Passed the check" if check.holds else "Failed the check") if check else "Not checked"
+        return f"{self.readable(candidate.fitness)}\n{verdict}"
+
     def figures(self, candidate: Candidate) -> str:
         """Its fitness, and that in the finer model if it was checked."""
         check, own = self.check_of(candidate), self.readable(candidate.fitness)
@@ -115,7 +121,12 @@ class Run:
         if self.checks[-1][1].holds:
             return f"A fitter one does not hold: No. {best[0].id}, with {self.figures(best[0])}."
         has_finer = best[1].finer and not best[1].finer.within(best[1].tolerance)
-        advice = " The setting 'refine' selects for that." if has_finer and not self.settings.refine else ""
+        where = " of a gait search" if self.settings.method == "arrange" else ""
+        advice = (
+            f" The setting 'refine'{where} selects for that."
+            if has_finer and not self.settings.refine
+            else ""
+        )
         return f"None of the {len(self.checks)} best passes the check. {best[1].verdict}{advice}"
 
     def comparison(self, progress: Progress | None = None) -> dict[str, Trace]:

@@ -33,7 +33,9 @@ class Gallery(QListWidget):
             for robot in run.front:
                 scene = run.scene_of(robot)
                 assert isinstance(scene, VoxelScene)
-                self.addItem(QListWidgetItem(QIcon(self._picture(scene)), run.readable(robot.fitness)))
+                self.addItem(QListWidgetItem(QIcon(self._picture(scene)), ""))
+        for row, robot in enumerate(run.front):  # the final check comes after the last change to the front
+            self.item(row).setText(run.standing(robot))
         self.setCurrentRow(self._robots.index(chosen) if chosen in self._robots else -1)
 
     def _picture(self, scene: VoxelScene) -> QPixmap:

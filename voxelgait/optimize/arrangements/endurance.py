@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from voxelgait.jobs import Progress
 from voxelgait.optimize.gaits.evaluation import Evaluator, Genome
-from voxelgait.optimize.scoring import Score, Scorer
+from voxelgait.optimize.records import Candidate
+from voxelgait.optimize.scoring import Scorer
 from voxelgait.optimize.settings import Settings
 from voxelgait.optimize.workers import Workers
 from voxelgait.physics.scene import Scene
-from voxelgait.physics.variants import TOLERANCE, relative_change
 
 _LONGER = 4  # times the scored cycles
 
@@ -27,19 +27,13 @@ class Endurance:
         return self._evaluator.simulations if self._evaluator else 0
 
     def judged(
-        self, genomes: Sequence[Genome], scores: Sequence[Score], workers: Workers, progress: Progress
-    ) -> list[Score]:
-        """The same scores, with a fault on those that a longer run does not bear out."""
+        self, candidates: Sequence[Candidate], robots: Sequence[Genome], workers: Workers, progress: Progress
+    ) -> list[Candidate]:
+        """Each with the worse of its score and that of its robot's longer run."""
         if not self._evaluator:
-            return list(scores)
-        return list(map(_borne_out, scores, self._evaluator.simulate(genomes, 1, workers, progress)))
-
-
-def _borne_out(score: Score, longer: Score) -> Score:
-    if score.fitness is None or score.fault:
-        return score
-    lost = -relative_change(longer.fitness or 0.0, score.fitness)
-    if not longer.fault and lost <= TOLERANCE:
-        return score
-    fault = f"It does not keep going. {longer.fault}".strip()
-    return score.model_copy(update={"fault": fault, "excess": max(min(lost, 1e6), longer.excess)})
+            return list(candidates)
+        scores = self._evaluator.simulate(robots, 1, workers, progress)
+        return [
+            own.model_copy(update={"score": longer}) if longer.rank < own.rank else own
+            for own, longer in zip(candidates, scores, strict=True)
+        ]

@@ -1,13 +1,13 @@
 """Each arrangement keeps its best gait, and the promising ones are given the most tries.
 
-Every try has its magnets on: the best robots hinge on them, and would hardly move if welded. It is first
-*screened*, with half the cycles. One that may be its arrangement's best is then run in full, and only that
-score counts.
+Every try is a full run with its magnets on. The best robots hinge on them, and would hardly move if welded.
+They also tip into their stride, so a shorter run would mistake one fall for a gait.
 """
 
 import math
-from collections.abc import Sequence
-from typing import Any, Self
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -16,19 +16,19 @@ from voxelgait.jobs import Progress
 from voxelgait.optimize.arrangements import shapes
 from voxelgait.optimize.arrangements.endurance import Endurance
 from voxelgait.optimize.arrangements.kit import Kit
+from voxelgait.optimize.arrangements.niche import Niche
 from voxelgait.optimize.arrangements.surrogate import promising
 from voxelgait.optimize.gaits.evaluation import Evaluator, Genome
-from voxelgait.optimize.methods.base import best_first
+from voxelgait.optimize.leaders import sifted
 from voxelgait.optimize.objectives import Function
 from voxelgait.optimize.records import Candidate
 from voxelgait.optimize.schedule import Schedule
-from voxelgait.optimize.scoring import BARRED, Score, Scorer
+from voxelgait.optimize.scoring import BARRED
 from voxelgait.optimize.search import Generation, Search
 from voxelgait.optimize.settings import Settings
 from voxelgait.optimize.space import playable_space
 from voxelgait.optimize.workers import Workers
 from voxelgait.physics.frame import Array
-from voxelgait.physics.model import Model
 from voxelgait.physics.scene import Scene
 from voxelgait.physics.simulation import require_runnable
 from voxelgait.physics.voxel.scene import VoxelScene
@@ -37,32 +37,12 @@ from voxelgait.physics.voxel.world import World
 Rng = np.random.Generator
 PLACES, GALLERY = "places", 5
 BATCH = 16  # gaits of one arrangement, which share the lanes
-_FIRST_BATCHES = 2  # every arrangement gets these, of plane waves
-_BREADTH = 2.25  # arrangements, over the square root of all batches so far
-_ROW_EVERY = 5  # batches, for travel. Its best gait is hard to find, and a poor one would flatter the others.
-_FULL_RUNS = 2  # at most, for an arrangement in a generation
-_REMEMBERED = 400  # gaits of an arrangement
-_ATTEMPTS = 60
-
-
-class Niche(Model):
-    """One arrangement. `ranks` are those of its `points`, as far as is known: most were only screened."""
-
-    places: str
-    points: tuple[tuple[float, ...], ...] = ()
-    ranks: tuple[float, ...] = ()
-    batches: int = 0
-    best: Candidate | None = None
-
-    @property
-    def rank(self) -> float:
-        return max(self.best.rank, BARRED) if self.best else BARRED
-
-    def knowing(self, points: Array, ranks: Array) -> Self:
-        points, ranks = np.array([*self.points, *points]), np.r_[self.ranks, np.maximum(ranks, BARRED)]
-        kept = best_first(ranks)[:_REMEMBERED]
-        known = {"points": tuple(map(tuple, points[kept].tolist())), "ranks": tuple(ranks[kept].tolist())}
-        return self.model_copy(update=known)
+_FIRST_BATCHES = 2  # of a climb, which are random. Every arrangement gets so many.
+_BREADTH = 2.5  # arrangements, over the square root of all batches so far
+_ROW_SHARE = 1 / 8  # of the batches at least, for travel. A poor row would flatter the others.
+_SLOPE = 0.15  # of a random wave's phase, in cycles for each cube
+_SPREAD = 0.13  # of all but phases about the scene's values, in parameter ranges
+_ATTEMPTS = 200
 
 
 class ArrangementSearch(Search):
@@ -74,10 +54,7 @@ class ArrangementSearch(Search):
         require_runnable(scene)
         super().__init__(scene, settings, function)
         self._kit, self._space = Kit(scene), playable_space(scene, settings.search or None)
-        self._full = self._quick = Evaluator(scene, settings, self.scorer)
-        if settings.screening > 1 and (cycles := self.scorer.schedule.cycles // 2):
-            shorter = settings.model_copy(update={"cycles": cycles})
-            self._quick = Evaluator(scene, shorter, Scorer(scene, shorter, function))
+        self._evaluator = Evaluator(scene, settings, self.scorer)
         self._endurance = Endurance(scene, settings, self.scorer)
         self._symmetries = _symmetries(scene, settings)
         cubes = {
@@ -91,13 +68,13 @@ class ArrangementSearch(Search):
 
     @property
     def simulations(self) -> int:
-        return sum(own.simulations for own in {self._full, self._quick}) + self._endurance.simulations
+        return self._evaluator.simulations + self._endurance.simulations
 
     def columns(self) -> list[str]:
         return [PLACES, *self._space.bounds]
 
     def trials_of(self, robot: Scene) -> list[tuple[Scene, int]]:
-        return self._full.trials_of(robot)
+        return self._evaluator.trials_of(robot)
 
     def front(self) -> list[Candidate]:
         bests = (own.best for own in self._niches.values() if own.best and own.best.fitness is not None)
@@ -116,23 +93,19 @@ class ArrangementSearch(Search):
         points = np.array([point for name in names for point in self._gaits(name, rng)]).round(4)
         owners = np.repeat(names, BATCH)
         genomes = [self._genome(*each) for each in zip(owners, points, strict=True)]
-        robots = self._overrides(genomes)
-        screened = self._quick.simulate(robots, 1, workers, progress)
-        ranks = np.array([score.rank for score in screened])
-        hopefuls = self._hopefuls(owners, ranks)
-        found = self._scored(owners[hopefuls], [robots[row] for row in hopefuls], workers, progress)
-        scores = dict(zip(hopefuls, found, strict=True))
-        ranks[hopefuls] = [score.rank for score in found]
+        scores = self._evaluator.simulate(self._overrides(genomes), 1, workers, progress)
         candidates = [
-            self._candidate(generation, genome, screened=screened[row].fitness, score=scores.get(row))
+            Candidate(id=self._born + row, generation=generation, genome=genome, score=scores[row])
             for row, genome in enumerate(genomes)
         ]
+        self._born += len(candidates)
+        candidates = sifted(
+            candidates, partial(self._entrants, owners), partial(self._lasting, workers, progress)
+        )
         for name in dict.fromkeys(names):
-            self._niches[name] = self._niches[name].knowing(points[owners == name], ranks[owners == name])
-        for row in hopefuls:
-            if not (best := self._niches[owners[row]].best) or candidates[row].rank > best.rank:
-                self._update(owners[row], best=candidates[row])
-        return Generation(candidates, [candidates[row] for row in hopefuls])
+            rows = np.flatnonzero(owners == name)
+            self._niches[name] = self._niches[name].knowing(points[rows], [candidates[row] for row in rows])
+        return Generation(candidates, candidates)
 
     def state(self) -> dict[str, Any]:
         return {
@@ -155,20 +128,22 @@ class ArrangementSearch(Search):
         known = sorted(self._niches, key=lambda name: -self._niches[name].rank)
         # After one batch, an arrangement is taken to have as much to gain as the best one scores.
         optimism = next((abs(best.rank) for best in self.front()), 0.0)
-        chosen = []
+        count, chosen = math.ceil(self.settings.population / BATCH), list[str]()
 
-        def hope(name: str) -> tuple[bool, float]:
+        def hope(name: str) -> tuple[bool, bool, float]:
             niche = self._niches[name]
-            return niche.batches < _FIRST_BATCHES, niche.rank + optimism / math.sqrt(niche.batches)
+            is_free = chosen.count(name) < count / 2  # batches side by side learn nothing from each other
+            return niche.batches < _FIRST_BATCHES, is_free, niche.rank + optimism / math.sqrt(niche.batches)
 
-        for _ in range(math.ceil(self.settings.population / BATCH)):
-            batches = sum(niche.batches for niche in self._niches.values())
-            has_room = len(self._niches) <= _BREADTH * math.sqrt(batches)
-            if self.scorer.objective.travels and batches % _ROW_EVERY == _ROW_EVERY - 1:
+        for _ in range(count):
+            batches = [niche.batches for niche in self._niches.values()]
+            has_room = len(batches) <= _BREADTH * math.sqrt(sum(batches))
+            if self.scorer.objective.travels and batches and batches[0] < _ROW_SHARE * sum(batches):
                 name = next(iter(self._niches))
             else:
                 name = (has_room and self._founded(known, rng)) or max(self._niches, key=hope)
-            self._update(name, batches=self._niches[name].batches + 1)
+            niche = self._niches[name]
+            self._niches[name] = niche.model_copy(update={"batches": niche.batches + 1})
             chosen.append(name)
         return chosen
 
@@ -197,47 +172,34 @@ class ArrangementSearch(Search):
         return ""
 
     def _gaits(self, name: str, rng: Rng) -> Array:
-        """A batch: at first plane waves through the robot, and then changes to its best."""
+        """A batch of changes to the best of its climb, or of random gaits to start one.
+
+        A flat robot crawls by waves. A stacked one tips from foot to foot, and waves lead it to a low peak.
+        """
         niche = self._niches[name]
         if len(niche.points) >= _FIRST_BATCHES * BATCH:
             return promising(self._space, np.array(niche.points), np.array(niche.ranks), BATCH, rng)
-        waves = np.repeat(rng.random((BATCH, 1)), len(self._space), 1)
-        slopes = rng.normal(0, 0.15, (BATCH, 3))
-        waves[:, list(self._phases)] = slopes @ shapes.read(niche.places)[list(self._phases.values())].T
-        return self._space.fold(waves)
+        places = shapes.read(niche.places)[list(self._phases.values())]
+        points = rng.normal(self._space.point(self.scene), _SPREAD, (BATCH, len(self._space)))
+        waves = rng.random((BATCH, 1)) + rng.normal(0, _SLOPE, (BATCH, 3)) @ places.T
+        points[:, list(self._phases)] = rng.random(waves.shape) if places[:, 2].any() else waves
+        return self._space.fold(points)
 
-    def _hopefuls(self, owners: Array, ranks: Array) -> list[int]:
-        """The screened rows that may be their arrangement's best."""
-        rows, order = [], best_first(ranks)
-        for name in dict.fromkeys(owners):
-            best = self._niches[name].best
-            own = order[owners[order] == name][:_FULL_RUNS].tolist()
-            rows += [row for row in own if not best or ranks[row] > best.rank]
-        return rows
-
-    def _scored(
-        self, owners: Array, robots: Sequence[Genome], workers: Workers, progress: Progress
-    ) -> list[Score]:
-        """In full. A long run is dear, so only those that would enter the gallery get one."""
-        scores = self._full.simulate(robots, 1, workers, progress)
+    def _entrants(self, owners: Array, candidates: Sequence[Candidate]) -> Iterator[int]:
+        """The rows that would enter the gallery."""
         last = max((best.rank for best in self.front()[GALLERY - 1 :]), default=BARRED)
-        rows = [row for row, own in enumerate(scores) if own.rank > max(self._niches[owners[row]].rank, last)]
-        judged = self._endurance.judged(
-            [robots[r] for r in rows], [scores[r] for r in rows], workers, progress
-        )
-        for row, score in zip(rows, judged, strict=True):
-            scores[row] = score
-        return scores
+        for name in dict.fromkeys(owners):
+            row = max(np.flatnonzero(owners == name).tolist(), key=lambda row: candidates[row].rank)
+            if candidates[row].rank > max(self._niches[name].rank, last):
+                yield row
 
-    def _update(self, name: str, **changes: Any) -> None:
-        self._niches[name] = self._niches[name].model_copy(update=changes)
+    def _lasting(self, workers: Workers, progress: Progress, tried: Sequence[Candidate]) -> list[Candidate]:
+        return self._endurance.judged(
+            tried, self._overrides([own.genome for own in tried]), workers, progress
+        )
 
     def _genome(self, name: str, point: Array) -> Genome:
         return {PLACES: self._niches[name].places} | self._space.values(point)
-
-    def _candidate(self, generation: int, genome: Genome, **results: Any) -> Candidate:
-        self._born += 1
-        return Candidate(id=self._born - 1, generation=generation, genome=genome, **results)
 
     def _overrides(self, genomes: Sequence[Genome]) -> list[Genome]:
         moves = {

@@ -14,7 +14,7 @@ from voxelgait.jobs import Progress
 from voxelgait.optimize.bodies import pareto
 from voxelgait.optimize.bodies.builder import BRAIN, Builder, fingerprint
 from voxelgait.optimize.bodies.encodings import Rng, mutated_weights
-from voxelgait.optimize.leaders import sifted
+from voxelgait.optimize.leaders import in_finer_model, sifted
 from voxelgait.optimize.objectives import Function
 from voxelgait.optimize.records import Candidate
 from voxelgait.optimize.scoring import cautious
@@ -89,7 +89,8 @@ class BodySearch(Search):
             for child, body in born
         ]
         if self.settings.refine:
-            children = sifted(self, children, partial(self._surviving, elders), workers, progress)
+            refined = partial(in_finer_model, self, workers, progress)
+            children = sifted(children, partial(self._surviving, elders), refined)
         pool = elders + children
         self._population = [
             pool[row] for row in pareto.survivors(self._objectives(pool), self.settings.population)

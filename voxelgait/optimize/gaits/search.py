@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import astuple
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from voxelgait.optimize.gaits.baselines import Baselines, score_baselines
 from voxelgait.optimize.gaits.evaluation import Evaluator, Genome
 from voxelgait.optimize.gaits.repertoire import Repertoire
 from voxelgait.optimize.gaits.screening import SMALLEST_POPULATION, Screening, choose_for_check
-from voxelgait.optimize.leaders import sifted
+from voxelgait.optimize.leaders import in_finer_model, sifted
 from voxelgait.optimize.methods import METHODS, Optimiser
 from voxelgait.optimize.methods.base import best_first
 from voxelgait.optimize.objectives import Function
@@ -104,7 +104,7 @@ class GaitSearch(Search):
             for row, genome in enumerate(genomes)
         ]
         if self.settings.refine:
-            candidates = sifted(self, candidates, _best_quarter, workers, progress)
+            candidates = sifted(candidates, _best_quarter, partial(in_finer_model, self, workers, progress))
             ranks = _promises(candidates)
         niches = self._repertoire.add(candidates) if self.settings.method == "map-elites" else None
         optimiser.tell(ranks, niches)

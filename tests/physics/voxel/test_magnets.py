@@ -104,6 +104,32 @@ def test_a_batch_gives_what_each_gives_alone_and_a_saved_state_goes_on():
     assert np.array_equal(first.positions(), second.positions()) and first.events() == second.events() != []
 
 
+@pytest.mark.parametrize(
+    ("order", "turn"),
+    [
+        ((3, 2, 1, 0), np.eye(3, dtype=int)),
+        ((1, 3, 0, 2), np.diag([-1, 1, 1])),
+        ((2, 0, 3, 1), np.array([(0, -1, 0), (1, 0, 0), (0, 0, 1)])),
+    ],
+    ids=["renumbered", "mirrored", "turned"],
+)
+def test_cubes_hinge_alike_however_they_are_numbered_or_turned(order, turn):
+    places, phases = np.array([(0, 0, 0), (3, 0, 0), (6, 0, 0), (6, 0, 3)]), (0.5, 0.7, 0.1, 0.0)
+
+    def moves(order, turn):
+        scene = VoxelScene(magnets=Magnets(force=12, reach=REACH))
+        for number, cube in enumerate(order, 1):
+            scene = scene.add_module(tuple((turn @ places[cube]).tolist()))
+            own = {f"modules.cube{number}.mass": 0.16 + 0.005 * cube}  # calibrated cubes differ a little
+            scene = scene.replace(own | {f"gait.channels.{number}.phase": phases[cube]})
+        names = [f"module.cube{order.index(cube) + 1}.{axis}" for cube in range(4) for axis in "xyz"]
+        trace = scene.simulation().sample([0.5, 1], names)
+        return np.reshape([trace[name] for name in names], (4, 3, -1)).transpose(0, 2, 1) @ turn
+
+    plain = moves((0, 1, 2, 3), np.eye(3, dtype=int))
+    assert np.abs(plain).max() > 0.01 and np.abs(moves(order, turn) - plain).max() < 5e-4
+
+
 def drag(simulation, cell, *ways):
     (row,) = simulation.scene.voxels.find(cell)
     target = simulation.positions()[row]

@@ -15,6 +15,8 @@ from voxelgait.physics.voxel.engine.tables import peek
 from voxelgait.physics.voxel.engine.vectors import read, write, zero
 
 TERRAIN = -1  # as a row's `other`. Obstacles count down from here, and a voxel is its place.
+ALIKE = 1  # as the `part` of a row between voxels: each of them touches both as a ball and as a box
+_CLEARLY_FIRMER = 2  # times as stiff. Calibrated cubes differ by less.
 _SLANT = 1.2  # allows for distances that are measured along a sheared face
 
 
@@ -59,10 +61,7 @@ def list_rows(
                 _add_faces(model, state, contacts, faces, world, key, place, wide(surface[other]))
                 _add_faces(model, state, contacts, faces, world, key + 3, wide(surface[other]), place)
             elif not contacts.as_balls:
-                ball, box = place, wide(surface[other])
-                if _as_box(model, state, ball, world) > _as_box(model, state, box, world):
-                    ball, box, key = box, ball, key + 1
-                add_row(model, contacts, world, key, ball, box, 0, (ball, box, -1, -1, -1))
+                _add_voxels(model, state, contacts, world, key, place, wide(surface[other]))
         if lists.rows > contacts.rows.shape[1]:
             team.gate[HALT] = 1
         else:
@@ -97,17 +96,29 @@ def _add_faces(
 
 
 @sealed
-def _as_box(model: Model, state: State, place: int, world: int) -> tuple[int, float, float, int]:
-    """Of two voxels, the one with more of this touches as a box, and the other as a ball.
+def _add_voxels(
+    model: Model, state: State, contacts: Contacts, world: int, key: int, ball: int, box: int
+) -> None:
+    """The flatter one is the box, so a corner glides over a face. Or the firmer, whose face stays true.
 
-    That is the flatter one, so a corner glides over a face. Next it is the firmer, whose face stays true.
+    If they are alike, any choice would make the result depend on how the bodies are numbered or turned.
     """
+    lesser, greater = _as_box(model, state, ball, world), _as_box(model, state, box, world)
+    if lesser > greater:
+        lesser, greater, ball, box, key = greater, lesser, box, ball, key + 1
+    are_alike = lesser[:2] == greater[:2] and greater[2] < _CLEARLY_FIRMER * lesser[2]
+    add_row(model, contacts, world, key, ball, box, ALIKE * are_alike, (ball, box, -1, -1, -1))
+
+
+@sealed
+def _as_box(model: Model, state: State, place: int, world: int) -> tuple[int, float, float]:
+    """How flat it is, how much it is held from turning, and how stiff."""
     entry, flat = place * model.worlds + world, 0
     for face in range(0, 6, 2):
         behind = bonded_to(model, state, place, face, world)
         flat += min(behind, bonded_to(model, state, place, face + 1, world)) >= 0
     held = float(sum(peek(model.held.turn, entry))) if model.holds else 0.0
-    return flat, held, float(peek(model.nodes.stiffness, entry)), wide(model.groups[place])
+    return flat, held, float(peek(model.nodes.stiffness, entry))
 
 
 @sealed

@@ -34,7 +34,7 @@ from voxelgait.physics.voxel.engine.lanes import (
     where,
 )
 from voxelgait.physics.voxel.engine.pack_contents import (
-    BOX,
+    TURNED,
     is_armed,
     partner_of,
     partners_in,
@@ -120,9 +120,12 @@ def _start(team: Team, model: Model, state: State, contacts: Contacts, pack: int
         meeting = along(meeting, (x, y, z), load(partner.weight, 0))
     # A voxel that slides onto a new face goes on sliding.
     store_where(~pushes, own.friction[2], 0, load(partner_of(packs, pack, 0).friction[2], 0))
-    if is_armed(model, packs, pack):
-        store(own.spin, 0, fetch(packs.nodes.spin, packs.entries[pack, BOX])[:3])
-    store(own.twist, 0, 0.0)
+    spin = zero, zero, zero
+    for slot in range(TURNED if is_armed(model, packs, pack) else 0):
+        partner = partner_of(packs, pack, slot)
+        spin = along(spin, fetch(packs.nodes.spin, packs.entries[pack, slot])[:3], load(partner.share, 0))
+        store(partner.twist, 0, 0.0)
+    store(own.spin, 0, spin)
     store(own.solved, 0, 0.0)
     impulse = scale(load(own.force, 0), load(own.kick, 0))
     store(own.impulse, 0, impulse)
@@ -151,7 +154,10 @@ def _apply(model: Model, packs: Packs, pack: int, impulse: Triple, disturbed: Va
         given, weight = load(partner.given, 0), load(partner.weight, 0)
         store(partner.given, 0, (*along(given[:3], impulse, weight), max(given[3], disturbed)))
     if is_armed(model, packs, pack):
-        store(own.twist, 0, add(load(own.twist, 0), cross(impulse, load(own.arm, 0))))
+        twist = cross(impulse, load(own.arm, 0))
+        for slot in range(TURNED):
+            partner = partner_of(packs, pack, slot)
+            store(partner.twist, 0, along(load(partner.twist, 0), twist, load(partner.share, 0)))
 
 
 @inlined
@@ -167,7 +173,10 @@ def _velocity(model: Model, packs: Packs, pack: int) -> Triple:
             velocity = on_floor(velocity, closing, load(partner.friction, 0), load(partner.stiffness, 0))[0]
         total = along(total, velocity, load(partner.weight, 0))
     if is_armed(model, packs, pack):
-        spin = add(load(own.spin, 0), times(load(own.twist, 0), load(own.turn, 0)))
+        spin = load(own.spin, 0)
+        for slot in range(TURNED):
+            partner = partner_of(packs, pack, slot)
+            spin = along(spin, times(load(partner.twist, 0), load(partner.turn, 0)), load(partner.share, 0))
         total = sub(total, cross(spin, load(own.arm, 0)))
     return total
 

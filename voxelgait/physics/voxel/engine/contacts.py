@@ -29,8 +29,8 @@ UP_TO_DATE, NEW_PAIRS, MEMORY_KEPT = range(3)
 LISTS = record("due_at margin reach", whole="pairs rows remembered progress tears")
 # Its `partners` are entries of nodes, filled up with the first. That takes its `weight` of the `force`, and
 # the others their `weights`. A voxel that touches as a box takes it at an `arm`, but only if it has bonds: as
-# on the floor, nothing rolls on the strength of one voxel. `push` is the last step's normal impulse.
-# The solver takes its first numbers in fours.
+# on the floor, nothing rolls on the strength of one voxel. The arm's fourth number is the first partner's
+# share of it. `push` is the last step's normal impulse. The solver takes its first numbers in fours.
 _NUMBERS = record(
     "gap slip speed push static sliding stiffness weight",
     whole="active key place other part count colour",

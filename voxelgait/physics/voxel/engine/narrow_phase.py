@@ -2,7 +2,8 @@
 
 A voxel touches as a ball: against scenery, and against the exposed faces of another voxel's box. A box
 answers only for its own stretch of the surface, so a flat face of many voxels is smooth. As on the floor,
-friction acts at the ball's centre. Against a thin obstacle, a bond touches as the ball swept along it.
+friction acts at the ball's centre. Two voxels that are alike take both parts, and meet halfway between the
+two results. Against a thin obstacle, a bond touches as the ball swept along it.
 A solid's node is a ball without size, and meets the faces of faces.py in place of boxes.
 """
 
@@ -12,7 +13,7 @@ from voxelgait.physics.jit import inlined
 from voxelgait.physics.records import Record
 from voxelgait.physics.spatial import Vec, add, norm, scale, sub, vec
 from voxelgait.physics.voxel.engine import vectors
-from voxelgait.physics.voxel.engine.contact_rows import TERRAIN, forget
+from voxelgait.physics.voxel.engine.contact_rows import ALIKE, TERRAIN, forget
 from voxelgait.physics.voxel.engine.contacts import Contacts, lookahead
 from voxelgait.physics.voxel.engine.data import (
     Model,
@@ -38,7 +39,7 @@ from voxelgait.physics.voxel.engine.scenery import (
     under_bond,
 )
 from voxelgait.physics.voxel.engine.tables import mask_of, nudge, peek, poke, store_where, width
-from voxelgait.physics.voxel.engine.vectors import components, rotated, vector, vector_at, write
+from voxelgait.physics.voxel.engine.vectors import Vector, components, rotated, vector, vector_at, write, zero
 
 _OVERLAP = 0.05  # voxels by which a box reaches into its neighbour's stretch, so that a bend opens no crack
 _CENTRAL = 0.3  # of the way to a face. So far a box's stretch reaches, however its bonds are squeezed.
@@ -78,7 +79,7 @@ def measure_rows(
             if faces is not None and row.other >= 0:
                 clear = _against_face(model, state, faces, row, world, centre, ahead)
             elif row.other >= 0:
-                clear = _against_box(model, state, row, world, centre, contacts.lists[world].reach, ahead)
+                clear = _against_voxel(model, state, row, world, contacts.lists[world].reach, ahead)
             if scenery is not None and row.other < TERRAIN:
                 obstacle = scenery.obstacles[world, TERRAIN - 1 - row.other]
                 if row.part:
@@ -170,24 +171,60 @@ def _bond_against(
 
 
 @inlined
-def _against_box(
-    model: Model, state: State, row: Record, world: int, centre: Vec, reach: float, ahead: float
-) -> float:
-    box = index_of(row.other)
+def _against_voxel(model: Model, state: State, row: Record, world: int, reach: float, ahead: float) -> float:
+    ball, box = index_of(row.place), index_of(row.other)
+    offset = point_of(model, state, ball, world) - point_of(model, state, box, world)
+    widths = _largest_radius(model, state, ball, world) + _largest_radius(model, state, box, world)
+    beyond = vectors.norm(offset) - reach * widths - ahead  # what the broad phase promises
+    if beyond > 0:
+        forget(row)
+        return float(beyond)
+    clear, sides, extent, outward = NOTHING_NEAR, 0, 0.0, zero()
+    for turn in range(2 if row.part == ALIKE else 1):
+        way = 1.0 - 2.0 * turn
+        off, distance, normal = _over_box(model, state, box, world, offset * way)
+        if distance == NOTHING_NEAR:
+            clear = min(clear, off)
+        else:
+            clear = min(clear, distance - _largest_radius(model, state, ball, world))
+            extent += way * vectors.dot(offset, normal) - distance
+            extent += _radius(model, state, ball, world, components(normal))
+            sides, outward = sides + 1, outward + normal * way
+        ball, box = box, ball
+    outward = outward / (vectors.norm(outward) + 1e-30)
+    gap = vectors.dot(offset, outward) - extent / sides if sides else NOTHING_NEAR
+    if gap >= ahead:
+        forget(row)
+        return float(clear)
+    _activate(row, gap, components(outward))
+    row.weights[0] = -1.0
+    own = 1.0 if row.part == ALIKE and _has_bonds(model, row.place) else 0.0
+    turners = own + _has_bonds(model, row.other)
+    write(row.arm, offset * min(turners, 1.0))
+    row.arm[3] = own / max(turners, 1.0)
+    return 0.0
+
+
+@inlined
+def _has_bonds(model: Model, place: int) -> bool:
+    has_bonds = False
+    for face in range(6):
+        has_bonds |= model.neighbours[index_of(place), face] >= 0
+    return has_bonds
+
+
+@inlined
+def _over_box(
+    model: Model, state: State, box: int, world: int, offset: Vector
+) -> tuple[float, float, Vector]:
+    """For a point at this offset: how far it is off the box's stretch, its distance, and the normal."""
     entry = box * model.worlds + world
-    middle, half = (
-        point_of(model, state, box, world),
-        0.5 * vector_at(state.nodes.size, entry),
-    )
-    offset = vector(centre) - middle
-    largest = _largest_radius(model, state, row.place, world)
-    # How far it is beyond what the broad phase promises, or beyond the box's stretch.
-    clear = vectors.norm(offset) - reach * (largest + max(components(half))) - ahead
+    middle, half = point_of(model, state, box, world), 0.5 * vector_at(state.nodes.size, entry)
     x, y, z, cosine = peek(state.nodes.turn, entry)
     about = vector((x, y, z))
     local = rotated(-about, cosine, offset)
-    x = y = z = 0.0  # from the box to the ball's centre
-    depth, shallowest = -NOTHING_NEAR, 0
+    x = y = z = 0.0  # from the box to the point
+    off, depth, shallowest = 0.0, -NOTHING_NEAR, 0
     for axis in range(3):
         side, way = math.copysign(1.0, local[axis]), abs(local[axis])
         neighbour = bonded_to(model, state, box, 2 * axis + (side > 0), world)
@@ -200,26 +237,15 @@ def _against_box(
         x, y, z = y, z, 0.0
         if way > _CENTRAL * half[axis]:
             bond = rotated(-about, cosine, point_of(model, state, neighbour, world) - middle)
-            clear = max(clear, min(way - 0.5 * side * bond[axis] - _OVERLAP, way))
-    if clear > 0 or depth == -NOTHING_NEAR:
-        forget(row)
-        return float(clear)
+            off = max(off, min(way - 0.5 * side * bond[axis] - _OVERLAP, way))
+    if off > 0 or depth == -NOTHING_NEAR:
+        return off, NOTHING_NEAR, zero()
     distance, side = depth, math.copysign(1.0, local[shallowest])
     outward = side * vector((shallowest == 0, shallowest == 1, shallowest == 2))
     if (x != 0) + (y != 0) + (z != 0) > 1:  # it is off an edge or a corner
         distance = norm((x, y, z))
         outward = vector((x, y, z)) / distance
-    normal = components(rotated(about, cosine, outward))
-    radius = _radius(model, state, row.place, world, normal)
-    if distance - radius >= ahead:
-        forget(row)
-        return distance - largest
-    _activate(row, distance - radius, normal)
-    row.weights[0], has_bonds = -1.0, False
-    for face in range(6):
-        has_bonds |= model.neighbours[box, face] >= 0
-    write(row.arm, offset * (1.0 if has_bonds else 0.0))
-    return 0.0
+    return 0.0, distance, rotated(about, cosine, outward)
 
 
 @inlined

@@ -1,7 +1,7 @@
 """What a pack takes from its rows and its nodes, and what it gives back."""
 
 from voxelgait.physics.jit import inlined
-from voxelgait.physics.spatial import cross, dot, times
+from voxelgait.physics.spatial import cross, dot, scale, times
 from voxelgait.physics.voxel.engine.contacts import Contacts
 from voxelgait.physics.voxel.engine.data import RIGID_FLOOR, Model
 from voxelgait.physics.voxel.engine.lanes import index_of, reciprocal
@@ -9,7 +9,7 @@ from voxelgait.physics.voxel.engine.pack_tables import Packs
 from voxelgait.physics.voxel.engine.quartets import collect, deposit, deposit_fields, fetch, fetch_fields
 from voxelgait.physics.voxel.engine.tables import Table, load, nth, spread, store
 
-BOX = 1  # the partner that a row's arm turns
+TURNED = 2  # the partners that a row's arm turns
 _LEAST_GIVE = 1e-9  # a row whose nodes are held must stay finite
 
 
@@ -25,7 +25,7 @@ def partners_in(packs: Packs, pack: int) -> int:
 
 @inlined
 def is_armed(model: Model, packs: Packs, pack: int) -> bool:
-    return bool(partners_in(packs, pack) > BOX and not model.solid)
+    return bool(partners_in(packs, pack) >= TURNED and not model.solid)
 
 
 @inlined
@@ -40,8 +40,7 @@ def read_constants(model: Model, packs: Packs, pack: int) -> None:
                 give *= 1.0 - collect(model.held.shift[axis], entries)
                 turn *= 1.0 - collect(model.held.turn[axis], entries)
             store(partner.give[axis], 0, give)
-            if slot == BOX:
-                store(own.turn[axis], 0, turn)
+            store(partner.turn[axis], 0, turn)
         if model.floor == RIGID_FLOOR:
             store(partner.friction[0], 0, collect(nodes.static_friction, entries))
             store(partner.friction[1], 0, collect(nodes.sliding_friction, entries))
@@ -53,10 +52,9 @@ def read_rows(model: Model, contacts: Contacts, pack: int) -> None:
     """And find the masses that an impulse meets along the normal and across it. The second is a bound."""
     packs, rows = contacts.packs, contacts.rows
     own, numbers, zero = nth(packs.rows, pack), packs.numbers[pack], spread(packs.rows, 0.0)
-    normal, arm = (
-        fetch_fields(rows, "normal", numbers, zero)[:3],
-        fetch_fields(rows, "arm", numbers, zero)[:3],
-    )
+    normal = fetch_fields(rows, "normal", numbers, zero)[:3]
+    x, y, z, share = fetch_fields(rows, "arm", numbers, zero)
+    arm = x, y, z
     gap, slip, speed, push = fetch_fields(rows, "gap", numbers, zero)
     static, sliding, stiffness, first = fetch_fields(rows, "static", numbers, zero)
     store(own.force, 0, fetch_fields(rows, "force", numbers, zero)[:3])
@@ -75,9 +73,13 @@ def read_rows(model: Model, contacts: Contacts, pack: int) -> None:
         normal_give += dot(times(give, normal), normal) * weight * weight
         tangent_give += max(max(give[0], give[1]), give[2]) * weight * weight
     if is_armed(model, packs, pack):
-        lever, turn = cross(arm, normal), load(own.turn, 0)
-        normal_give += dot(times(turn, lever), lever)
-        tangent_give += dot(arm, arm) * max(max(turn[0], turn[1]), turn[2])
+        lever = cross(arm, normal)
+        for slot in range(TURNED):
+            turn = scale(load(partner_of(packs, pack, slot).turn, 0), share * share)
+            store(partner_of(packs, pack, slot).share, 0, share)
+            normal_give += dot(times(turn, lever), lever)
+            tangent_give += dot(arm, arm) * max(max(turn[0], turn[1]), turn[2])
+            share = 1.0 - share
     # If the holds take nearly all of an impulse, the row would need a huge one to do anything.
     store(own.normal_mass, 0, reciprocal(max(normal_give, 0.01 * tangent_give)))
     store(own.tangent_mass, 0, reciprocal(tangent_give))
@@ -96,8 +98,8 @@ def take_nodes(model: Model, packs: Packs, pack: int) -> None:
     """Copy what all rows have given its partners. A pack that is APART keeps its copy to the end."""
     for slot in range(partners_in(packs, pack)):
         store(partner_of(packs, pack, slot).given, 0, fetch(packs.nodes.impulse, packs.entries[pack, slot]))
-    if is_armed(model, packs, pack):
-        store(nth(packs.rows, pack).twist, 0, fetch(packs.nodes.twist, packs.entries[pack, BOX])[:3])
+    for slot in range(TURNED if is_armed(model, packs, pack) else 0):
+        store(partner_of(packs, pack, slot).twist, 0, fetch(packs.nodes.twist, packs.entries[pack, slot])[:3])
 
 
 @inlined
@@ -105,5 +107,6 @@ def return_nodes(model: Model, packs: Packs, pack: int) -> None:
     """Last to first: a row with fewer partners than others repeats its first, whose true copy must win."""
     for slot in range(partners_in(packs, pack) - 1, -1, -1):
         deposit(packs.nodes.impulse, packs.entries[pack, slot], load(partner_of(packs, pack, slot).given, 0))
-    if is_armed(model, packs, pack):
-        deposit(packs.nodes.twist, packs.entries[pack, BOX], (*load(nth(packs.rows, pack).twist, 0), 0.0))
+    for slot in range(TURNED - 1 if is_armed(model, packs, pack) else -1, -1, -1):
+        twist = load(partner_of(packs, pack, slot).twist, 0)
+        deposit(packs.nodes.twist, packs.entries[pack, slot], (*twist, 0.0))

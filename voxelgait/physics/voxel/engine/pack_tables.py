@@ -11,7 +11,7 @@ from voxelgait.physics.voxel.engine.tables import ONE_REGISTER, Layout, Table
 
 # Of a pack of rows. `friction` is static, sliding and slip.
 # `solved` is its last visit, in which friction `afforded` this part of the grip that would stop all sliding.
-# `spin`, `turn` (inverse inertia) and `twist` (angular impulse so far) are those of the box.
+# `spin` is that of its partners before any impulse, by their shares of the `arm`.
 PACK = Layout(
     ONE_REGISTER,
     force=3,
@@ -20,8 +20,6 @@ PACK = Layout(
     arm=3,
     friction=3,
     spin=3,
-    turn=3,
-    twist=3,
     gap=1,
     speed=1,
     push=1,
@@ -34,8 +32,20 @@ PACK = Layout(
     kick=1,
 )
 # And of each of its partners. `give` is the inverse mass, and 0 where it is held. `given` is a copy of its
-# quartet `impulse`. The last two are for the floor.
-PARTNER = Layout(ONE_REGISTER, weight=1, free=3, closing=1, give=3, given=4, friction=3, stiffness=1)
+# quartet `impulse`. `turn` and `twist` are the same for turning. The last two are for the floor.
+PARTNER = Layout(
+    ONE_REGISTER,
+    weight=1,
+    share=1,
+    free=3,
+    closing=1,
+    give=3,
+    given=4,
+    turn=3,
+    twist=3,
+    friction=3,
+    stiffness=1,
+)
 # A quartet of each for every node. `free` is the velocity that it would have with no rows and no floor, and
 # the speed that just reaches the floor; `spin` is the same for turning. The others add up what the rows do
 # to it, and are 0 between steps. After the `impulse` comes the solver's last visit that changed it

@@ -60,14 +60,12 @@ def arrange() -> None:
 
 
 def row() -> None:
-    """The baseline: the same cubes in a row, with as many gaits of a plain gait search."""
+    """The baseline: the same cubes in a row, with a plain gait search of about as long."""
     preset = PRESETS["arrange"]
     settings = preset.settings({"cubes": CUBES})
-    budget = {
-        name: getattr(settings, name) for name in ("population", "generations", "settle_cycles", "cycles")
-    }
+    budget = {name: getattr(settings, name) for name in ("population", "settle_cycles", "cycles")}
     for seed in SEEDS:
-        run = _evolved(preset.stage(None, settings), seed=seed, leaders=0, **budget)
+        run = _evolved(preset.stage(None, settings), seed=seed, leaders=0, generations=50, **budget)
         print(f"  Six in a row: {_travels(run, run.records[-1])}", flush=True)
 
 

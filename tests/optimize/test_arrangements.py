@@ -60,12 +60,12 @@ def test_a_climb_that_stalls_starts_again_and_keeps_its_best():
         return niche.knowing(np.zeros((BATCH, 2)), tried)
 
     niche = Niche(places="0,0,0 1,0,0")
-    for batches, fitness in enumerate([-1, 1, 1.01, 0.5, 1.03, 1.04, 1.04], 1):  # small gains add up
+    for batches, fitness in enumerate([-1, 1, 1.01, 0.5, 1.03, 1.04, 1.04, 1, 1], 1):  # small gains add up
         niche = after(niche, fitness)
         assert len(niche.points) == batches * BATCH
     niche = after(niche, 1.05)
     assert (niche.points, niche.best.fitness) == ((), 1.05)
-    for batches, fitness in enumerate([0.1, 0.2, 0.3, 0.4], 1):  # the next need not beat it at once
+    for batches, fitness in enumerate([0.1, 0.2, 0.3, 0.4, 0.5, 0.6], 1):  # the next need not beat it at once
         niche = after(niche, fitness)
         assert (len(niche.points), niche.best.fitness) == (batches * BATCH, 1.05)
 

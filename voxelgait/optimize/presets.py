@@ -98,7 +98,7 @@ PRESETS = {
         {
             "method": "arrange",
             "population": 64,
-            "generations": 36,
+            "generations": 32,
             "settle_cycles": 1,
             "cycles": 2,
         },

@@ -15,7 +15,7 @@ from voxelgait.optimize.scoring import BARRED
 from voxelgait.physics.frame import Array
 from voxelgait.physics.model import Model
 
-_LEAST_GAIN, _PATIENCE = 0.02, 48  # a climb has stalled when so many gaits in a row gain less than this part
+_LEAST_GAIN, _PATIENCE = 0.02, 80  # a climb has stalled when so many gaits in a row gain less than this part
 _REMEMBERED = 400  # gaits of a climb
 
 

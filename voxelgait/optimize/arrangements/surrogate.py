@@ -13,8 +13,9 @@ from voxelgait.optimize.space import Space
 from voxelgait.physics.frame import Array
 
 _MUTANTS = 32  # for each one that is run
-_WIDTHS = 0.04, 0.25  # of a mutation, in parameter ranges
-_BEST_PARENT = 0.3  # the chance of the best, and then of each next
+_WIDTHS = 0.04, 0.3  # of a mutation, in parameter ranges
+_BOLDNESS = 1, 4  # the weight of doubt, from the first that is run to the last
+_BEST_PARENT = 0.25  # the chance of the best, and then of each next
 _ALIKE = 0.1  # gaits score alike while their phases differ by this, as a root mean square
 _NOT_PHASE = 0.6  # the weight of another parameter's range beside a cycle
 _NOISE = 0.05  # of the scores' variance
@@ -29,7 +30,8 @@ def promising(space: Space, points: Array, ranks: Array, count: int, rng: np.ran
     weights = np.linalg.solve(_likeness(known, known) + _NOISE * np.eye(len(known)), likeness.T).T
     doubt = np.sqrt(np.maximum(1 - (weights * likeness).sum(1), 0))
     # Each is the best of its own lot, or they would all be much the same.
-    best = (weights @ _standardised(ranks) + doubt).reshape(count, _MUTANTS).argmax(1)
+    boldness = np.linspace(*_BOLDNESS, count).repeat(_MUTANTS)
+    best = (weights @ _standardised(ranks) + boldness * doubt).reshape(count, _MUTANTS).argmax(1)
     return mutants[_MUTANTS * np.arange(count) + best]
 
 

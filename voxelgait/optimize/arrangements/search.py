@@ -174,7 +174,7 @@ class ArrangementSearch(Search):
     def _gaits(self, name: str, rng: Rng) -> Array:
         """A batch of changes to the best of its climb, or of random gaits to start one.
 
-        A flat robot crawls by waves. A stacked one tips from foot to foot, and waves lead it to a low peak.
+        A flat robot crawls by waves, so it starts with plane ones. A stacked one may tip from foot to foot.
         """
         niche = self._niches[name]
         if len(niche.points) >= _FIRST_BATCHES * BATCH:

@@ -2,8 +2,8 @@
 
 A voxel touches as a ball: against scenery, and against the exposed faces of another voxel's box. A box
 answers only for its own stretch of the surface, so a flat face of many voxels is smooth. As on the floor,
-friction acts at the ball's centre. Two voxels that are alike take both parts, and meet halfway between the
-two results. Against a thin obstacle, a bond touches as the ball swept along it.
+friction acts at the ball's centre. Two voxels that are alike are each the ball and the box, and the mean of
+both counts. Against a thin obstacle, a bond touches as the ball swept along it.
 A solid's node is a ball without size, and meets the faces of faces.py in place of boxes.
 """
 
@@ -179,7 +179,8 @@ def _against_voxel(model: Model, state: State, row: Record, world: int, reach: f
     if beyond > 0:
         forget(row)
         return float(beyond)
-    clear, sides, extent, outward = NOTHING_NEAR, 0, 0.0, zero()
+    # Summed over the boxes that answer: the normal, and the length of the offset that is inside the two.
+    clear, boxes, extent, outward = NOTHING_NEAR, 0, 0.0, zero()
     for turn in range(2 if row.part == ALIKE else 1):
         way = 1.0 - 2.0 * turn
         off, distance, normal = _over_box(model, state, box, world, offset * way)
@@ -189,10 +190,10 @@ def _against_voxel(model: Model, state: State, row: Record, world: int, reach: f
             clear = min(clear, distance - _largest_radius(model, state, ball, world))
             extent += way * vectors.dot(offset, normal) - distance
             extent += _radius(model, state, ball, world, components(normal))
-            sides, outward = sides + 1, outward + normal * way
+            boxes, outward = boxes + 1, outward + normal * way
         ball, box = box, ball
     outward = outward / (vectors.norm(outward) + 1e-30)
-    gap = vectors.dot(offset, outward) - extent / sides if sides else NOTHING_NEAR
+    gap = vectors.dot(offset, outward) - extent / boxes if boxes else NOTHING_NEAR
     if gap >= ahead:
         forget(row)
         return float(clear)
@@ -217,7 +218,10 @@ def _has_bonds(model: Model, place: int) -> bool:
 def _over_box(
     model: Model, state: State, box: int, world: int, offset: Vector
 ) -> tuple[float, float, Vector]:
-    """For a point at this offset: how far it is off the box's stretch, its distance, and the normal."""
+    """For a point at this offset: how far it is off the box's stretch, its distance, and the normal.
+
+    The distance is NOTHING_NEAR where the box does not answer.
+    """
     entry = box * model.worlds + world
     middle, half = point_of(model, state, box, world), 0.5 * vector_at(state.nodes.size, entry)
     x, y, z, cosine = peek(state.nodes.turn, entry)

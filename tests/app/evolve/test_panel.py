@@ -166,7 +166,7 @@ def test_a_task_and_a_brain_are_chosen_evolved_and_adopted(user, window, panel):
 def test_cubes_are_arranged_and_the_gallery_gives_a_build_sheet(user, window, panel, answers, tmp_path):
     user.choose(panel.setup.preset, "Arrangement of cubes")
     panel.setup.change("cubes", 3)
-    set_size(user, panel, 48, 2)
+    set_size(user, panel, 48, 2, leaders=1)
     user.button(panel, "Evolve")
     user.wait(lambda: panel.run and panel.run.finished and not panel.running)
     assert panel.gallery.count() == len(panel.run.front) > 1

@@ -34,14 +34,13 @@ from voxelgait.physics.voxel.engine.lanes import (
     where,
 )
 from voxelgait.physics.voxel.engine.pack_contents import (
-    TURNED,
-    is_armed,
     partner_of,
     partners_in,
     read_constants,
     read_rows,
     return_nodes,
     take_nodes,
+    turned_in,
     write_rows,
 )
 from voxelgait.physics.voxel.engine.pack_tables import APART, COLOURS, TOUCHED, Packs
@@ -121,7 +120,7 @@ def _start(team: Team, model: Model, state: State, contacts: Contacts, pack: int
     # A voxel that slides onto a new face goes on sliding.
     store_where(~pushes, own.friction[2], 0, load(partner_of(packs, pack, 0).friction[2], 0))
     spin = zero, zero, zero
-    for slot in range(TURNED if is_armed(model, packs, pack) else 0):
+    for slot in range(turned_in(model, packs, pack)):
         partner = partner_of(packs, pack, slot)
         spin = along(spin, fetch(packs.nodes.spin, packs.entries[pack, slot])[:3], load(partner.share, 0))
         store(partner.twist, 0, 0.0)
@@ -153,9 +152,9 @@ def _apply(model: Model, packs: Packs, pack: int, impulse: Triple, disturbed: Va
         partner = partner_of(packs, pack, slot)
         given, weight = load(partner.given, 0), load(partner.weight, 0)
         store(partner.given, 0, (*along(given[:3], impulse, weight), max(given[3], disturbed)))
-    if is_armed(model, packs, pack):
+    if turned_in(model, packs, pack):
         twist = cross(impulse, load(own.arm, 0))
-        for slot in range(TURNED):
+        for slot in range(turned_in(model, packs, pack)):
             partner = partner_of(packs, pack, slot)
             store(partner.twist, 0, along(load(partner.twist, 0), twist, load(partner.share, 0)))
 
@@ -172,9 +171,9 @@ def _velocity(model: Model, packs: Packs, pack: int) -> Triple:
         if bits_of(velocity[2] < -closing):  # the floor answers at once
             velocity = on_floor(velocity, closing, load(partner.friction, 0), load(partner.stiffness, 0))[0]
         total = along(total, velocity, load(partner.weight, 0))
-    if is_armed(model, packs, pack):
+    if turned_in(model, packs, pack):
         spin = load(own.spin, 0)
-        for slot in range(TURNED):
+        for slot in range(turned_in(model, packs, pack)):
             partner = partner_of(packs, pack, slot)
             spin = along(spin, times(load(partner.twist, 0), load(partner.turn, 0)), load(partner.share, 0))
         total = sub(total, cross(spin, load(own.arm, 0)))

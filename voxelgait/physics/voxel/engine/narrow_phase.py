@@ -79,7 +79,7 @@ def measure_rows(
             if faces is not None and row.other >= 0:
                 clear = _against_face(model, state, faces, row, world, centre, ahead)
             elif row.other >= 0:
-                clear = _against_voxel(model, state, row, world, contacts.lists[world].reach, ahead)
+                clear = _against_voxel(model, state, row, world, centre, contacts.lists[world].reach, ahead)
             if scenery is not None and row.other < TERRAIN:
                 obstacle = scenery.obstacles[world, TERRAIN - 1 - row.other]
                 if row.part:
@@ -171,9 +171,12 @@ def _bond_against(
 
 
 @inlined
-def _against_voxel(model: Model, state: State, row: Record, world: int, reach: float, ahead: float) -> float:
+def _against_voxel(
+    model: Model, state: State, row: Record, world: int, centre: Vec, reach: float, ahead: float
+) -> float:
     ball, box = index_of(row.place), index_of(row.other)
-    offset = point_of(model, state, ball, world) - point_of(model, state, box, world)
+    middle = point_of(model, state, box, world)
+    offset = vector(centre) - middle
     widths = _largest_radius(model, state, ball, world) + _largest_radius(model, state, box, world)
     beyond = vectors.norm(offset) - reach * widths - ahead  # what the broad phase promises
     if beyond > 0:
@@ -183,7 +186,7 @@ def _against_voxel(model: Model, state: State, row: Record, world: int, reach: f
     clear, boxes, extent, outward = NOTHING_NEAR, 0, 0.0, zero()
     for turn in range(2 if row.part == ALIKE else 1):
         way = 1.0 - 2.0 * turn
-        off, distance, normal = _over_box(model, state, box, world, offset * way)
+        off, distance, normal = _over_box(model, state, box, world, middle, offset * way)
         if distance == NOTHING_NEAR:
             clear = min(clear, off)
         else:
@@ -191,7 +194,7 @@ def _against_voxel(model: Model, state: State, row: Record, world: int, reach: f
             extent += way * vectors.dot(offset, normal) - distance
             extent += _radius(model, state, ball, world, components(normal))
             boxes, outward = boxes + 1, outward + normal * way
-        ball, box = box, ball
+        ball, box, middle = box, ball, vector(centre)
     outward = outward / (vectors.norm(outward) + 1e-30)
     gap = vectors.dot(offset, outward) - extent / boxes if boxes else NOTHING_NEAR
     if gap >= ahead:
@@ -216,14 +219,14 @@ def _has_bonds(model: Model, place: int) -> bool:
 
 @inlined
 def _over_box(
-    model: Model, state: State, box: int, world: int, offset: Vector
+    model: Model, state: State, box: int, world: int, middle: Vector, offset: Vector
 ) -> tuple[float, float, Vector]:
-    """For a point at this offset: how far it is off the box's stretch, its distance, and the normal.
+    """For a point at this offset from the middle: how far it is off the stretch, its distance, the normal.
 
     The distance is NOTHING_NEAR where the box does not answer.
     """
     entry = box * model.worlds + world
-    middle, half = point_of(model, state, box, world), 0.5 * vector_at(state.nodes.size, entry)
+    half = 0.5 * vector_at(state.nodes.size, entry)
     x, y, z, cosine = peek(state.nodes.turn, entry)
     about = vector((x, y, z))
     local = rotated(-about, cosine, offset)

@@ -9,7 +9,7 @@ from voxelgait.physics.voxel.engine.pack_tables import Packs
 from voxelgait.physics.voxel.engine.quartets import collect, deposit, deposit_fields, fetch, fetch_fields
 from voxelgait.physics.voxel.engine.tables import Table, load, nth, spread, store
 
-TURNED = 2  # the partners that a row's arm turns
+_TURNED = 2  # the partners that a row's arm turns
 _LEAST_GIVE = 1e-9  # a row whose nodes are held must stay finite
 
 
@@ -24,8 +24,9 @@ def partners_in(packs: Packs, pack: int) -> int:
 
 
 @inlined
-def is_armed(model: Model, packs: Packs, pack: int) -> bool:
-    return bool(partners_in(packs, pack) >= TURNED and not model.solid)
+def turned_in(model: Model, packs: Packs, pack: int) -> int:
+    """How many of its partners its rows turn. Against scenery, and in a solid, they have no arm."""
+    return _TURNED if partners_in(packs, pack) >= _TURNED and not model.solid else 0
 
 
 @inlined
@@ -72,9 +73,9 @@ def read_rows(model: Model, contacts: Contacts, pack: int) -> None:
         store(partner_of(packs, pack, slot).weight, 0, weight)
         normal_give += dot(times(give, normal), normal) * weight * weight
         tangent_give += max(max(give[0], give[1]), give[2]) * weight * weight
-    if is_armed(model, packs, pack):
+    if turned_in(model, packs, pack):
         lever = cross(arm, normal)
-        for slot in range(TURNED):
+        for slot in range(turned_in(model, packs, pack)):
             turn = scale(load(partner_of(packs, pack, slot).turn, 0), share * share)
             store(partner_of(packs, pack, slot).share, 0, share)
             normal_give += dot(times(turn, lever), lever)
@@ -98,7 +99,7 @@ def take_nodes(model: Model, packs: Packs, pack: int) -> None:
     """Copy what all rows have given its partners. A pack that is APART keeps its copy to the end."""
     for slot in range(partners_in(packs, pack)):
         store(partner_of(packs, pack, slot).given, 0, fetch(packs.nodes.impulse, packs.entries[pack, slot]))
-    for slot in range(TURNED if is_armed(model, packs, pack) else 0):
+    for slot in range(turned_in(model, packs, pack)):
         store(partner_of(packs, pack, slot).twist, 0, fetch(packs.nodes.twist, packs.entries[pack, slot])[:3])
 
 
@@ -107,6 +108,6 @@ def return_nodes(model: Model, packs: Packs, pack: int) -> None:
     """Last to first: a row with fewer partners than others repeats its first, whose true copy must win."""
     for slot in range(partners_in(packs, pack) - 1, -1, -1):
         deposit(packs.nodes.impulse, packs.entries[pack, slot], load(partner_of(packs, pack, slot).given, 0))
-    for slot in range(TURNED - 1 if is_armed(model, packs, pack) else -1, -1, -1):
+    for slot in range(turned_in(model, packs, pack) - 1, -1, -1):
         twist = load(partner_of(packs, pack, slot).twist, 0)
         deposit(packs.nodes.twist, packs.entries[pack, slot], (*twist, 0.0))

@@ -54,7 +54,7 @@ def arrangements() -> list[str]:
 
 
 def untried(name: str) -> Entry:
-    return Entry(name, {"born": 0, "niches": {name: Niche(places=name).model_dump()}})
+    return Entry(name, {"niches": {name: Niche(places=name).model_dump()}})
 
 
 def improved(batches: int, entry: Entry) -> Entry:

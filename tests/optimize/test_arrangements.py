@@ -9,11 +9,12 @@ from voxelgait.io import cube_library
 from voxelgait.jobs import Progress
 from voxelgait.optimize.arrangements import shapes
 from voxelgait.optimize.arrangements.niche import Niche
-from voxelgait.optimize.arrangements.search import BATCH, ArrangementSearch
+from voxelgait.optimize.arrangements.search import BATCH, PLACES, ArrangementSearch
 from voxelgait.optimize.arrangements.surrogate import promising
+from voxelgait.optimize.gaits.evaluation import Evaluator
 from voxelgait.optimize.presets import PRESETS
 from voxelgait.optimize.records import Candidate
-from voxelgait.optimize.scoring import BARRED, Score
+from voxelgait.optimize.scoring import BARRED, Score, Scorer
 from voxelgait.optimize.space import Space
 from voxelgait.optimize.workers import Workers
 from voxelgait.physics.voxel.editing import bodies, modules
@@ -100,10 +101,15 @@ def test_a_robot_that_stops_after_the_scored_cycles_loses_its_score():
 
     free, [best] = first_generation(row)
     assert best.fitness == free[-1] > 0.003
-    edge, run_up = 3 * row.voxel_size, 4 * best.fitness  # three cycles are scored
+    edge, run_up = 3 * row.voxel_size, 6 * best.fitness  # three cycles, and room to swell
     ends = {"back": -run_up - 0.05, "front": 3 * edge + run_up + 0.05}
     walls = {key: {"centre": (x, edge / 2, 0.05), "size": (0.1, 1, 0.1)} for key, x in ends.items()}
-    penned, [best] = first_generation(row.replace({"world.obstacles": walls}))
+    pen = row.replace({"world.obstacles": walls})
+    gait = {path: value for path, value in best.genome.items() if path != PLACES}
+    with Workers(1) as workers:
+        [short] = Evaluator(pen, settings, Scorer(pen, settings)).simulate([gait], 1, workers, Progress())
+    assert short.fitness > 0.99 * best.fitness  # it has not met the wall yet
+    penned, [best] = first_generation(pen)
     assert best.fitness == penned[-1] < 1.1 * run_up / 8  # what keeps going for eight cycles in the pen
 
 

@@ -64,7 +64,6 @@ class ArrangementSearch(Search):
             column: cubes[path] for column, path in enumerate(self._space.bounds) if path in cubes
         }
         self._niches: dict[str, Niche] = {}
-        self._born = 0
 
     @property
     def simulations(self) -> int:
@@ -94,11 +93,11 @@ class ArrangementSearch(Search):
         owners = np.repeat(names, BATCH)
         genomes = [self._genome(*each) for each in zip(owners, points, strict=True)]
         scores = self._evaluator.simulate(self._overrides(genomes), 1, workers, progress)
+        first = (generation - 1) * len(genomes)
         candidates = [
-            Candidate(id=self._born + row, generation=generation, genome=genome, score=scores[row])
+            Candidate(id=first + row, generation=generation, genome=genome, score=scores[row])
             for row, genome in enumerate(genomes)
         ]
-        self._born += len(candidates)
         candidates = sifted(
             candidates, partial(self._entrants, owners), partial(self._lasting, workers, progress)
         )
@@ -108,13 +107,9 @@ class ArrangementSearch(Search):
         return Generation(candidates, candidates)
 
     def state(self) -> dict[str, Any]:
-        return {
-            "born": self._born,
-            "niches": {n: own.model_dump(mode="json") for n, own in self._niches.items()},
-        }
+        return {"niches": {name: own.model_dump(mode="json") for name, own in self._niches.items()}}
 
     def restore(self, state: dict[str, Any]) -> None:
-        self._born = int(state["born"])
         self._niches = {name: Niche.model_validate(own) for name, own in state["niches"].items()}
 
     def _longest_schedule(self) -> Schedule:

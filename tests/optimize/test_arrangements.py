@@ -1,5 +1,4 @@
 import csv
-import json
 
 import numpy as np
 import pytest
@@ -8,6 +7,7 @@ import voxelgait as vg
 from voxelgait.io import cube_library
 from voxelgait.jobs import Progress
 from voxelgait.optimize.arrangements import shapes
+from voxelgait.optimize.arrangements.breeding import Breeder
 from voxelgait.optimize.arrangements.niche import Niche
 from voxelgait.optimize.arrangements.search import BATCH, PLACES, ArrangementSearch
 from voxelgait.optimize.arrangements.surrogate import promising
@@ -55,26 +55,70 @@ def test_the_surrogate_climbs_a_peak_faster_than_by_chance(seed):
     assert heights(points).max() > max(-0.15, heights(rng.random((10_000, len(space)))).max())
 
 
-def test_a_climb_that_stalls_starts_again_and_keeps_its_best():
-    def after(niche, fitness):
-        tried = [Candidate(id=0, generation=1, genome={}, score=Score(fitness=fitness))] * BATCH
-        return niche.knowing(np.zeros((BATCH, 2)), tried)
+def test_shifted_gaits_cross_as_if_they_were_in_step():
+    space, rng = Space(vg.load("worm")), np.random.default_rng(0)
+    parents = rng.random((200, len(space)))
+    mates = space.fold(parents + rng.random((200, 1)) * space.wraps)  # the same gaits, begun later
+    children = Breeder(space).crossed(parents, mates, rng)
+    assert np.abs(space.offset(parents, children)).max() < 0.2
 
+
+def test_a_scout_that_stalls_starts_again_and_the_main_climb_keeps_its_gaits():
+    def after(niche, rank):
+        return niche.knowing(1, np.zeros((BATCH, 2)), np.full(BATCH, rank))
+
+    niche = Niche(places="0,0,0 1,0,0").knowing(0, np.ones((BATCH, 2)), np.full(BATCH, 9.0))
+    for batches, rank in enumerate([-1, 1, 1.03, 0.5, 1.06, 1.07, 1], 1):  # small gains add up
+        niche = after(niche, rank)
+        assert len(niche.climb(1).points) == batches * BATCH
+    niche = after(niche, 1.08)
+    assert (niche.climb(1).points, len(niche.climb(0).points)) == ((), 9 * BATCH)
+    for batches, rank in enumerate([0.1, 0.2, 0.3, 0.4], 1):  # the next need not beat it at once
+        niche = after(niche, rank)
+        assert len(niche.climb(1).points) == batches * BATCH
+
+
+def test_an_arrangement_contends_with_its_best_gait_and_two_clearly_slower_ones():
     niche = Niche(places="0,0,0 1,0,0")
-    for batches, fitness in enumerate([-1, 1, 1.01, 0.5, 1.03, 1.04, 1.04, 1, 1], 1):  # small gains add up
-        niche = after(niche, fitness)
-        assert len(niche.points) == batches * BATCH
-    niche = after(niche, 1.05)
-    assert (niche.points, niche.best.fitness) == ((), 1.05)
-    for batches, fitness in enumerate([0.1, 0.2, 0.3, 0.4, 0.5, 0.6], 1):  # the next need not beat it at once
-        niche = after(niche, fitness)
-        assert (len(niche.points), niche.best.fitness) == (batches * BATCH, 1.05)
+    for fitness in (10, 20, 30, 25, 36, 37, 39.5, 40):
+        niche = niche.offered(Candidate(id=0, generation=1, genome={}, score=Score(fitness=fitness)))
+    assert [own.fitness for own in niche.contenders()] == [40, 37, 30]
+
+
+def history_of(run):
+    with (run.folder / "history.csv").open() as history:
+        return list(csv.DictReader(history))
+
+
+@pytest.mark.parametrize(("screening", "factor"), [(8, 2), (1, 1)])
+def test_tries_are_screened_with_a_longer_step_and_scored_with_the_true_one(tmp_path, screening, factor):
+    run = vg.evolve(out=tmp_path / "run", generations=1, screening=screening, **QUICK)
+    assert {row["screen_factor"] for row in history_of(run)} == {str(factor)}
+    assert 0 < sum(bool(row["fitness"]) for row in history_of(run)) < BATCH
+    robot = run.best_scene
+    assert (robot.solver, robot.materials) == (run.scene.solver, run.scene.materials)
+    assert robot.long_stepped(2).time_step() == 2 * robot.time_step()
+    short, long = (vg.simulate(own, 6).displacement[0] for own in (robot, robot.long_stepped(2)))
+    assert long == pytest.approx(short, rel=0.15)
+
+
+def test_a_longer_step_that_is_unstable_is_not_used(tmp_path):
+    row = PRESETS["arrange"].stage(None, PRESETS["arrange"].settings({"cubes": 3}))
+    undamped = row.replace({f"materials.{key}.viscosity": 1 for key in row.materials})
+    run = vg.evolve(undamped, tmp_path / "run", generations=1, **QUICK)
+    assert run.curve[0].screen_factor == 1 and run.best_fitness > 0
+
+
+def test_refine_keeps_from_the_gallery_what_does_not_hold_at_twice_the_resolution(tmp_path):
+    run = vg.evolve(out=tmp_path / "run", generations=2, refine=True, **QUICK)
+    assert run.front and any("does not hold" in row["fault"] for row in history_of(run))
+    for robot in run.front:
+        assert robot.score.finer == pytest.approx(robot.fitness, rel=0.25)
 
 
 def test_a_run_ends_with_a_gallery_and_build_sheets_and_resumes_exactly(tmp_path):
     run = vg.evolve(out=tmp_path / "whole", generations=3, **QUICK)
-    with (run.folder / "history.csv").open() as history:
-        tried = {row["places"] for row in csv.DictReader(history)}
+    tried = {row["places"] for row in history_of(run)}
     assert (
         len({shapes.name_of(shapes.read(own), shapes.TURNS_AND_MIRRORS) for own in tried}) == len(tried) > 1
     )
@@ -93,14 +137,14 @@ def test_a_robot_that_stops_after_the_scored_cycles_loses_its_score():
     settings = PRESETS["arrange"].settings({"cubes": 3, "layers": 1, "population": 16})
     row = PRESETS["arrange"].stage(None, settings)
 
-    def first_generation(scene):
+    def best_of_a_generation(scene):
         search = ArrangementSearch(scene, settings)
         with Workers(1) as workers:
-            tuned = search.step(1, workers, Progress()).typical
-        return sorted(own.fitness for own in tuned), search.front()
+            search.step(1, workers, Progress())
+        return search.front()[0]
 
-    free, [best] = first_generation(row)
-    assert best.fitness == free[-1] > 0.003
+    best = best_of_a_generation(row)
+    assert best.fitness > 0.003
     edge, run_up = 3 * row.voxel_size, 6 * best.fitness  # three cycles, and room to swell
     ends = {"back": -run_up - 0.05, "front": 3 * edge + run_up + 0.05}
     walls = {key: {"centre": (x, edge / 2, 0.05), "size": (0.1, 1, 0.1)} for key, x in ends.items()}
@@ -109,15 +153,16 @@ def test_a_robot_that_stops_after_the_scored_cycles_loses_its_score():
     with Workers(1) as workers:
         [short] = Evaluator(pen, settings, Scorer(pen, settings)).simulate([gait], 1, workers, Progress())
     assert short.fitness > 0.99 * best.fitness  # it has not met the wall yet
-    penned, [best] = first_generation(pen)
-    assert best.fitness == penned[-1] < 1.1 * run_up / 8  # what keeps going for eight cycles in the pen
+    assert (
+        best_of_a_generation(pen).fitness < 1.1 * run_up / 8
+    )  # what keeps going for eight cycles in the pen
 
 
-def test_the_final_check_goes_down_the_gallery(tmp_path):
+def test_the_final_check_begins_with_the_gallerys_first_and_its_winner_gets_a_sheet(tmp_path):
     run = vg.evolve(out=tmp_path / "run", generations=2, **QUICK | {"leaders": 2})
-    leaders = json.loads((run.folder / "checkpoint.json").read_text())["leaders"]
-    assert [own["id"] for own in leaders] == [own.id for own in run.front[:2]]
-    assert run.check_of(run.front[0]) and run.winner in run.front[:2]
+    assert run.checks[0][0] == run.front[0]
+    assert run.winner in run.gallery and all(own in run.gallery for own in run.front)
+    assert len(list(run.folder.glob("build-sheet-*.pdf"))) == len(run.gallery)
 
 
 def test_a_body_that_lies_where_the_row_would_leaves_the_other_arrangements(tmp_path):

@@ -138,7 +138,7 @@ class _Evolution:
 
     def _write_sheets(self, run: Run) -> None:
         self._folder.write_sheets(
-            [(f"No. {member.id}: {run.standing(member)}", run.scene_of(member)) for member in run.front]
+            [(f"No. {member.id}: {run.standing(member)}", run.scene_of(member)) for member in run.gallery]
         )
 
     def _name_winner(self) -> None:

@@ -57,6 +57,12 @@ class Run:
         return next(holding, self.records[-1] if self.records else None)
 
     @property
+    def gallery(self) -> list[Candidate]:
+        """The front, best first. The winner joins it if it is an arrangement's slower gait."""
+        late = [self.winner] if self.winner and self.winner not in self.front else []
+        return sorted([*self.front, *late], key=lambda own: -own.rank)
+
+    @property
     def best_fitness(self) -> float | None:
         return self.winner.fitness if self.winner else None
 
@@ -121,12 +127,7 @@ class Run:
         if self.checks[-1][1].holds:
             return f"A fitter one does not hold: No. {best[0].id}, with {self.figures(best[0])}."
         has_finer = best[1].finer and not best[1].finer.within(best[1].tolerance)
-        where = " of a gait search" if self.settings.method == "arrange" else ""
-        advice = (
-            f" The setting 'refine'{where} selects for that."
-            if has_finer and not self.settings.refine
-            else ""
-        )
+        advice = " The setting 'refine' selects for that." if has_finer and not self.settings.refine else ""
         return f"None of the {len(self.checks)} best passes the check. {best[1].verdict}{advice}"
 
     def comparison(self, progress: Progress | None = None) -> dict[str, Trace]:

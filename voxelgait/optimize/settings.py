@@ -91,7 +91,7 @@ class Settings(Model):
     max_pull: float | None = parameter(None, "N", "What the magnets between two cubes can hold.", gt=0)
     may_shed: bool = parameter(False, help="A robot with magnets may lose modules. Otherwise it then fails.")
     screening: int = parameter(
-        8, "", "The most that a period is compressed for screening; 1 turns it off.", ge=1, le=8
+        8, "", "The most times fewer steps that screening takes; 1 turns it off.", ge=1, le=8
     )
     robust: int = parameter(
         0, "", "Score each gait on this many sets of unlike cubes; 0 uses the scene's own.", ge=0, le=1000
@@ -130,8 +130,6 @@ class Settings(Model):
             self.cubes or self.layers != type(self).model_fields["layers"].default
         ):
             raise ValueError(f"'cubes' and 'layers' are for the method arrange, but {self.method} {work}")
-        if self.method == "arrange" and self.refine:
-            raise ValueError("'refine' is not for the method arrange: refine its winner's gait afterwards")
         if self.method != "afpo" and self.body != BodySettings():
             raise ValueError(f"'body' is for the method afpo, but {self.method} {work}")
         if self.method != "gp" and self.program != ProgramSettings():

@@ -169,11 +169,11 @@ def test_cubes_are_arranged_and_the_gallery_gives_a_build_sheet(user, window, pa
     set_size(user, panel, 48, 2, leaders=1)
     user.button(panel, "Evolve")
     user.wait(lambda: panel.run and panel.run.finished and not panel.running)
-    assert panel.gallery.count() == len(panel.run.front) > 1
+    assert panel.gallery.count() == len(panel.run.gallery) > 1
     holds = panel.run.check_of(panel.run.front[0]).holds
     assert panel.gallery.item(0).text().endswith("Passed the check" if holds else "Failed the check")
     user.click(panel.gallery.viewport(), panel.gallery.visualItemRect(panel.gallery.item(1)).center())
-    assert window.bench.run.scene == panel.run.scene_of(panel.run.front[1])
+    assert window.bench.run.scene == panel.run.scene_of(panel.run.gallery[1])
     answers.give(sheet := tmp_path / "sheet.png")
     user.button(panel, "Build sheet")
     user.wait(sheet.exists)

@@ -18,7 +18,7 @@ class Gallery(QListWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._robots: tuple[Candidate, ...] = ()
+        self._robots: list[Candidate] = []
         self.setViewMode(QListWidget.ViewMode.IconMode)
         self.setMovement(QListWidget.Movement.Static)
         self.setResizeMode(QListWidget.ResizeMode.Adjust)
@@ -27,14 +27,14 @@ class Gallery(QListWidget):
         self.itemClicked.connect(lambda item: self.chosen.emit(self._robots[self.row(item)]))
 
     def show_run(self, run: Run, chosen: Candidate | None) -> None:
-        if run.front != self._robots:
-            self._robots = run.front
+        if run.gallery != self._robots:
+            self._robots = run.gallery
             self.clear()
-            for robot in run.front:
+            for robot in run.gallery:
                 scene = run.scene_of(robot)
                 assert isinstance(scene, VoxelScene)
                 self.addItem(QListWidgetItem(QIcon(self._picture(scene)), ""))
-        for row, robot in enumerate(run.front):  # the final check comes after the last change to the front
+        for row, robot in enumerate(run.gallery):  # the final check comes after the last generation
             self.item(row).setText(run.standing(robot))
         self.setCurrentRow(self._robots.index(chosen) if chosen in self._robots else -1)
 

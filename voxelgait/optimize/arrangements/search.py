@@ -1,12 +1,11 @@
 """Each arrangement keeps its best gait, and the promising ones are given the most tries.
 
-Every try is a full run with its magnets on. The best robots hinge on them, and would hardly move if welded.
-They also tip into their stride, so a shorter run would mistake one fall for a gait.
+The best robots hinge on their magnets and tip into their stride. So a try can be neither welded nor played
+faster, and a shorter one would mistake one fall for a gait. It is screened with a longer step instead.
 """
 
 import math
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -17,9 +16,11 @@ from voxelgait.optimize.arrangements import shapes
 from voxelgait.optimize.arrangements.endurance import Endurance
 from voxelgait.optimize.arrangements.kit import Kit
 from voxelgait.optimize.arrangements.niche import Niche
+from voxelgait.optimize.arrangements.roster import FIRST_BATCHES, GALLERY, Batch, Roster
 from voxelgait.optimize.arrangements.surrogate import promising
-from voxelgait.optimize.gaits.evaluation import Evaluator, Genome
-from voxelgait.optimize.leaders import sifted
+from voxelgait.optimize.gaits.evaluation import Evaluator, Genome, screened
+from voxelgait.optimize.gaits.screening import CHECK_SIZE, Screening
+from voxelgait.optimize.leaders import in_finer_model
 from voxelgait.optimize.objectives import Function
 from voxelgait.optimize.records import Candidate
 from voxelgait.optimize.schedule import Schedule
@@ -32,17 +33,13 @@ from voxelgait.physics.frame import Array
 from voxelgait.physics.scene import Scene
 from voxelgait.physics.simulation import require_runnable
 from voxelgait.physics.voxel.scene import VoxelScene
-from voxelgait.physics.voxel.world import World
 
-Rng = np.random.Generator
-PLACES, GALLERY = "places", 5
+PLACES = "places"
 BATCH = 16  # gaits of one arrangement, which share the lanes
-_FIRST_BATCHES = 2  # of a climb, which are random. Every arrangement gets so many.
-_BREADTH = 2.5  # arrangements, over the square root of all batches so far
-_ROW_SHARE = 1 / 8  # of the batches at least, for travel. A poor row would flatter the others.
+_CHANCES = 3  # the most gaits of a batch that are run in full
+_MOST_SCREENING = 2  # a step that is longer still gains little, as contacts must be found as often
 _SLOPE = 0.15  # of a random wave's phase, in cycles for each cube
-_SPREAD = 0.13  # of all but phases about the scene's values, in parameter ranges
-_ATTEMPTS = 200
+_SPREAD = 0.13  # of a random wave's other values about the scene's, in parameter ranges
 
 
 class ArrangementSearch(Search):
@@ -56,14 +53,14 @@ class ArrangementSearch(Search):
         self._kit, self._space = Kit(scene), playable_space(scene, settings.search or None)
         self._evaluator = Evaluator(scene, settings, self.scorer)
         self._endurance = Endurance(scene, settings, self.scorer)
-        self._symmetries = _symmetries(scene, settings)
+        self._roster = Roster(scene, self._kit, settings, self.scorer.objective.travels)
         cubes = {
             f"gait.channels.{scene.modules[key].channel}.phase": n for n, key in enumerate(self._kit.keys)
         }
         self._phases = {
             column: cubes[path] for column, path in enumerate(self._space.bounds) if path in cubes
         }
-        self._niches: dict[str, Niche] = {}
+        self._screen_factor = 1
 
     @property
     def simulations(self) -> int:
@@ -76,41 +73,56 @@ class ArrangementSearch(Search):
         return self._evaluator.trials_of(robot)
 
     def front(self) -> list[Candidate]:
-        bests = (own.best for own in self._niches.values() if own.best and own.best.fitness is not None)
-        return sorted(bests, key=lambda best: -best.rank)[:GALLERY]
+        return self._roster.gallery()
 
     def contenders(self, best: Sequence[Candidate]) -> Sequence[Candidate]:
-        """One for each arrangement, since its other gaits would fail the final check alike."""
-        return self.front()
+        return [gait for niche in self._roster.niches.values() for gait in niche.contenders()]
 
     def begin(self, workers: Workers, progress: Progress) -> dict[str, Candidate]:
+        """Tries are screened if that keeps the order of some random gaits."""
+        points = np.random.default_rng([self.settings.seed, 0]).random((CHECK_SIZE, len(self._space)))
+
+        def ranks_at(factor: int) -> list[float]:
+            gaits = [self._space.values(point) for point in points]
+            return [score.rank for score in self._evaluator.simulate(gaits, factor, workers, progress)]
+
+        most = min(self.settings.screening, _MOST_SCREENING)
+        if most > 1 and screened(self.scene, most):
+            full = np.maximum(ranks_at(1), BARRED).tolist()
+            screening = Screening(random_median=float(np.median(full)), best=max(full))
+            screening.start(most, full, ranks_at)
+            self._screen_factor = screening.factor
         return {}
 
     def step(self, generation: int, workers: Workers, progress: Progress) -> Generation:
-        rng = np.random.default_rng([self.settings.seed, generation])
-        names = self._chosen(rng)
-        points = np.array([point for name in names for point in self._gaits(name, rng)]).round(4)
-        owners = np.repeat(names, BATCH)
-        genomes = [self._genome(*each) for each in zip(owners, points, strict=True)]
-        scores = self._evaluator.simulate(self._overrides(genomes), 1, workers, progress)
+        rng, factor = np.random.default_rng([self.settings.seed, generation]), self._screen_factor
+        niches = self._roster.niches
+        batches = self._roster.chosen(math.ceil(self.settings.population / BATCH), rng)
+        points = np.array([self._gaits(batch, rng) for batch in batches]).round(4)
+        genomes = [
+            {PLACES: niches[batch.name].places} | self._space.values(point)
+            for batch, own in zip(batches, points, strict=True)
+            for point in own
+        ]
+        scores = self._evaluator.simulate(self._overrides(genomes), factor, workers, progress)
         first = (generation - 1) * len(genomes)
-        candidates = [
+        tried = [
             Candidate(id=first + row, generation=generation, genome=genome, score=scores[row])
             for row, genome in enumerate(genomes)
         ]
-        candidates = sifted(
-            candidates, partial(self._entrants, owners), partial(self._lasting, workers, progress)
-        )
-        for name in dict.fromkeys(names):
-            rows = np.flatnonzero(owners == name)
-            self._niches[name] = self._niches[name].knowing(points[rows], [candidates[row] for row in rows])
-        return Generation(candidates, candidates)
+        candidates = self._confirmed(batches, tried, workers, progress)
+        ranks = [(own.score or score).promise for own, score in zip(candidates, scores, strict=True)]
+        for (name, climb), *found in zip(batches, points, np.reshape(ranks, (-1, BATCH)), strict=True):
+            niches[name] = niches[name].knowing(climb, *found)
+        return Generation(candidates, tried, factor)
 
     def state(self) -> dict[str, Any]:
-        return {"niches": {name: own.model_dump(mode="json") for name, own in self._niches.items()}}
+        niches = {name: own.model_dump(mode="json") for name, own in self._roster.niches.items()}
+        return {"screen_factor": self._screen_factor, "niches": niches}
 
     def restore(self, state: dict[str, Any]) -> None:
-        self._niches = {name: Niche.model_validate(own) for name, own in state["niches"].items()}
+        self._screen_factor = int(state["screen_factor"])
+        self._roster.niches = {name: Niche.model_validate(own) for name, own in state["niches"].items()}
 
     def _longest_schedule(self) -> Schedule:
         return self._endurance.schedule
@@ -118,100 +130,61 @@ class ArrangementSearch(Search):
     def _express(self, genome: Genome) -> Scene:
         return self.scene.replace(self._overrides([genome])[0])
 
-    def _chosen(self, rng: Rng) -> list[str]:
-        """An arrangement for each batch: ever fewer new ones, the row, and those that may yet be the best."""
-        known = sorted(self._niches, key=lambda name: -self._niches[name].rank)
-        # After one batch, an arrangement is taken to have as much to gain as the best one scores.
-        optimism = next((abs(best.rank) for best in self.front()), 0.0)
-        count, chosen = math.ceil(self.settings.population / BATCH), list[str]()
-
-        def hope(name: str) -> tuple[bool, bool, float]:
-            niche = self._niches[name]
-            is_free = chosen.count(name) < count / 2  # batches side by side learn nothing from each other
-            return niche.batches < _FIRST_BATCHES, is_free, niche.rank + optimism / math.sqrt(niche.batches)
-
-        for _ in range(count):
-            batches = [niche.batches for niche in self._niches.values()]
-            has_room = len(batches) <= _BREADTH * math.sqrt(sum(batches))
-            if self.scorer.objective.travels and batches and batches[0] < _ROW_SHARE * sum(batches):
-                name = next(iter(self._niches))
-            else:
-                name = (has_room and self._founded(known, rng)) or max(self._niches, key=hope)
-            niche = self._niches[name]
-            self._niches[name] = niche.model_copy(update={"batches": niche.batches + 1})
-            chosen.append(name)
-        return chosen
-
-    def _founded(self, known: Sequence[str], rng: Rng) -> str:
-        """A new arrangement, if one is found. The first is the row.
-
-        What is one cube wide goes straight, so for travel such are tried first. The others are a good one
-        with a cube moved, or are grown at random.
-        """
-        count, layers = len(self._kit.keys), self.settings.layers
-        narrow = _ATTEMPTS // 2 if self.scorer.objective.travels and rng.random() < 0.9 else 0
-        for attempt in range(_ATTEMPTS):
-            if not self._niches and not attempt:
-                places = shapes.row(count)
-            elif attempt < narrow or not known or rng.random() < 0.3:
-                places = shapes.grown(count, layers, rng, narrow=attempt < narrow)
-            else:
-                parent = self._niches[known[min(rng.geometric(0.3), len(known)) - 1]]
-                places = shapes.with_one_moved(shapes.read(parent.places), layers, rng)
-            name = shapes.name_of(places, self._symmetries)
-            if name not in self._niches and shapes.stands(places) and self._kit.changes(places):
-                self._niches[name] = Niche(places=shapes.written(places))
-                return name
-        if not self._niches:
-            raise SceneError(f"The other bodies of '{self.scene.name}' leave no room to arrange its cubes.")
-        return ""
-
-    def _gaits(self, name: str, rng: Rng) -> Array:
-        """A batch of changes to the best of its climb, or of random gaits to start one.
+    def _gaits(self, batch: Batch, rng: np.random.Generator) -> Array:
+        """Children of the best of its climb, or random gaits to start one.
 
         A flat robot crawls by waves, so it starts with plane ones. A stacked one may tip from foot to foot.
         """
-        niche = self._niches[name]
-        if len(niche.points) >= _FIRST_BATCHES * BATCH:
-            return promising(self._space, np.array(niche.points), np.array(niche.ranks), BATCH, rng)
-        places = shapes.read(niche.places)[list(self._phases.values())]
+        niche = self._roster.niches[batch.name]
+        climb, places = niche.climb(batch.climb), shapes.read(niche.places)
+        if len(climb.points) >= FIRST_BATCHES * BATCH:
+            return promising(self._space, np.array(climb.points), np.array(climb.ranks), BATCH, rng)
+        if places[:, 2].any():
+            return rng.random((BATCH, len(self._space)))
         points = rng.normal(self._space.point(self.scene), _SPREAD, (BATCH, len(self._space)))
-        waves = rng.random((BATCH, 1)) + rng.normal(0, _SLOPE, (BATCH, 3)) @ places.T
-        points[:, list(self._phases)] = rng.random(waves.shape) if places[:, 2].any() else waves
+        slopes = rng.normal(0, _SLOPE, (BATCH, 3))
+        points[:, list(self._phases)] = (
+            rng.random((BATCH, 1)) + slopes @ places[list(self._phases.values())].T
+        )
         return self._space.fold(points)
 
-    def _entrants(self, owners: Array, candidates: Sequence[Candidate]) -> Iterator[int]:
-        """The rows that would enter the gallery."""
+    def _confirmed(
+        self, batches: Sequence[Batch], tried: Sequence[Candidate], workers: Workers, progress: Progress
+    ) -> list[Candidate]:
+        """A try gives no score. A batch's best are scored in turn, while they may set a record."""
+        niches, marks = self._roster.niches, {"score": None, "screen_factor": self._screen_factor}
+        candidates = [own.model_copy(update=marks | {"screened": own.fitness}) for own in tried]
+        orders = np.argsort(-np.reshape([own.rank for own in tried], (-1, BATCH)), kind="stable")
+        for turn in range(_CHANCES):
+            rows = {BATCH * number + orders[number, turn]: batch.name for number, batch in enumerate(batches)}
+            rows = {row: name for row, name in rows.items() if tried[row].rank > niches[name].rank}
+            if not turn and not self.front():
+                rows |= {0: batches[0].name}  # its fault says why none can win
+            scored = self._scored([candidates[row] for row in rows], workers, progress)
+            for (row, name), own in zip(rows.items(), scored, strict=True):
+                candidates[row], niches[name] = own, niches[name].offered(own)
+        return candidates
+
+    def _scored(self, tried: Sequence[Candidate], workers: Workers, progress: Progress) -> list[Candidate]:
+        """In full. The dearer tests are for those alone that would enter the gallery."""
         last = max((best.rank for best in self.front()[GALLERY - 1 :]), default=BARRED)
-        for name in dict.fromkeys(owners):
-            row = max(np.flatnonzero(owners == name).tolist(), key=lambda row: candidates[row].rank)
-            if candidates[row].rank > max(self._niches[name].rank, last):
-                yield row
-
-    def _lasting(self, workers: Workers, progress: Progress, tried: Sequence[Candidate]) -> list[Candidate]:
-        return self._endurance.judged(
-            tried, self._overrides([own.genome for own in tried]), workers, progress
+        bars = {niche.places: max(niche.rank, last) for niche in self._roster.niches.values()}
+        scores = self._evaluator.simulate(
+            self._overrides([own.genome for own in tried]), 1, workers, progress
         )
+        judged = {own.id: own.model_copy(update={"score": s}) for own, s in zip(tried, scores, strict=True)}
 
-    def _genome(self, name: str, point: Array) -> Genome:
-        return {PLACES: self._niches[name].places} | self._space.values(point)
+        def entrants() -> list[Candidate]:
+            return [own for own in judged.values() if own.rank > bars[own.genome[PLACES]]]
+
+        robots = self._overrides([own.genome for own in entrants()])
+        judged |= {own.id: own for own in self._endurance.judged(entrants(), robots, workers, progress)}
+        if self.settings.refine:
+            judged |= {own.id: own for own in in_finer_model(self, workers, progress, entrants())}
+        return list(judged.values())
 
     def _overrides(self, genomes: Sequence[Genome]) -> list[Genome]:
         moves = {
             text: self._kit.changes(shapes.read(text)) or {} for text in {own[PLACES] for own in genomes}
         }
         return [moves[own[PLACES]] | {path: own[path] for path in self._space.bounds} for own in genomes]
-
-
-def _symmetries(scene: VoxelScene, settings: Settings) -> list[Array]:
-    """Those that leave the world and the objective as they are."""
-    is_plain = scene.world.model_copy(update={"gravity": World().gravity}) == World() and not scene.bodies
-    every = shapes.TURNS_AND_MIRRORS if is_plain and not scene.task else shapes.TURNS[:1]
-    match settings.objective:
-        case "distance" | "speed" | "economy":
-            return every
-        case "left" | "right":
-            return every[: len(shapes.TURNS)]
-        case "direction":
-            return [own for own in every if np.allclose(own @ settings.direction, settings.direction)]
-    return every[:1]

@@ -19,7 +19,7 @@ Genome = dict[str, Any]  # overrides, by parameter path
 
 
 class Evaluator:
-    """Runs each gait in every trial. A `factor` above 1 plays it that much faster, for screening."""
+    """Runs each gait in every trial. A `factor` above 1 takes that many times fewer steps, for screening."""
 
     def __init__(self, scene: Scene, settings: Settings, scorer: Scorer) -> None:
         self._scene = scene
@@ -98,7 +98,12 @@ class Evaluator:
 
     def _variants(self, genome: Genome, factor: int) -> list[tuple[Scene, int]]:
         trials = self.trials_of(self._scene.replace(genome))
-        return [((robot.sped_up(factor) if factor > 1 else None) or robot, seed) for robot, seed in trials]
+        return [(screened(robot, factor) or robot, seed) for robot, seed in trials]
+
+
+def screened(scene: Scene, factor: int) -> Scene | None:
+    """A likeness of it that takes that many times fewer steps, if it has one."""
+    return (scene.sped_up(factor) or scene.long_stepped(factor)) if factor > 1 else None
 
 
 def _key(genome: Genome, factor: int) -> str:

@@ -392,6 +392,15 @@ class VoxelScene(Scene):
         }
         return scene.replace({"duration": min(_MOST_STATIC_STEPS * step, 1e7)} | ramps)
 
+    def long_stepped(self, factor: float) -> Self | None:
+        """Viscosity shortens the beams' step, though it mostly calms ripples from voxel to voxel."""
+        if self.solid or self.solver.relax or self.quirks.step_fraction:
+            return None
+        thinner = {
+            f"materials.{key}.viscosity": own.viscosity / factor for key, own in self.materials.items()
+        }
+        return self.replace(thinner | {"solver.step": factor * self.time_step()})
+
     def sped_up(self, factor: float) -> Self | None:
         """Shortens the period, every lag and the drag alike. Sound while the gait is slow for the body."""
         timed = any(own.timeline for own in self.gait.channels.values())

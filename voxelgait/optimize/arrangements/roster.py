@@ -1,0 +1,106 @@
+"""The arrangements that a search has met, and which of them get the next tries."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from voxelgait.errors import SceneError
+from voxelgait.optimize.arrangements import shapes
+from voxelgait.optimize.arrangements.kit import Kit
+from voxelgait.optimize.arrangements.niche import Niche
+from voxelgait.optimize.records import Candidate
+from voxelgait.optimize.settings import Settings
+from voxelgait.physics.frame import Array
+from voxelgait.physics.voxel.scene import VoxelScene
+from voxelgait.physics.voxel.world import World
+
+Rng = np.random.Generator
+GALLERY = 5
+FIRST_BATCHES = 2  # of a climb, which are random. Every arrangement gets so many.
+_BREADTH = 8  # arrangements, over the fourth root of all batches so far
+_ROW_SHARE = 1 / 12  # of the batches at least, for travel. A poor row would flatter the others.
+_ATTEMPTS = 200
+
+
+class Batch(NamedTuple):
+    name: str  # of its arrangement
+    climb: int
+
+
+class Roster:
+    def __init__(self, scene: VoxelScene, kit: Kit, settings: Settings, travels: bool) -> None:
+        self._name, self._kit, self._settings, self._travels = scene.name, kit, settings, travels
+        self._symmetries = _symmetries(scene, settings)
+        self.niches: dict[str, Niche] = {}
+
+    def gallery(self) -> list[Candidate]:
+        bests = (own.records[-1] for own in self.niches.values() if own.records)
+        return sorted(bests, key=lambda best: -best.rank)[:GALLERY]
+
+    def chosen(self, count: int, rng: Rng) -> list[Batch]:
+        """Ever fewer new arrangements, the row, and those that may yet be the best."""
+        known = sorted(self.niches, key=lambda name: -self.niches[name].rank)
+        # After one batch, an arrangement is taken to have as much to gain as the best one scores.
+        optimism = next((abs(best.rank) for best in self.gallery()), 0.0)
+        chosen = list[Batch]()
+
+        def hope(name: str) -> tuple[bool, float]:
+            niche = self.niches[name]
+            return niche.batches < FIRST_BATCHES, niche.rank + optimism / math.sqrt(niche.batches)
+
+        for _ in range(count):
+            batches = [niche.batches for niche in self.niches.values()]
+            has_room = len(batches) <= _BREADTH * sum(batches) ** 0.25
+            if self._travels and batches and batches[0] < _ROW_SHARE * sum(batches):
+                name = next(iter(self.niches))
+            else:
+                name = (has_room and self._founded(known, rng)) or max(self.niches, key=hope)
+            niche = self.niches[name]
+            self.niches[name] = niche.model_copy(update={"batches": niche.batches + 1})
+            chosen.append(Batch(name, _climb_of(sum(batch.name == name for batch in chosen))))
+        return chosen
+
+    def _founded(self, known: Sequence[str], rng: Rng) -> str:
+        """A new arrangement, if one is found. The first is the row.
+
+        What is one cube wide goes straight, so for travel such are tried first. The others are a good one
+        with a cube moved, or are grown at random.
+        """
+        count, layers = len(self._kit.keys), self._settings.layers
+        narrow = _ATTEMPTS // 2 if self._travels and rng.random() < 0.9 else 0
+        for attempt in range(_ATTEMPTS):
+            if not self.niches and not attempt:
+                places = shapes.row(count)
+            elif attempt < narrow or not known or rng.random() < 0.3:
+                places = shapes.grown(count, layers, rng, narrow=attempt < narrow)
+            else:
+                parent = self.niches[known[min(rng.geometric(0.3), len(known)) - 1]]
+                places = shapes.with_one_moved(shapes.read(parent.places), layers, rng)
+            name = shapes.name_of(places, self._symmetries)
+            if name not in self.niches and shapes.stands(places) and self._kit.changes(places):
+                self.niches[name] = Niche(places=shapes.written(places))
+                return name
+        if not self.niches:
+            raise SceneError(f"The other bodies of '{self._name}' leave no room to arrange its cubes.")
+        return ""
+
+
+def _climb_of(earlier: int) -> int:
+    """Batches side by side learn nothing from each other, so every second one goes to a scout."""
+    return (earlier + 1) // 2 if earlier % 2 else 0
+
+
+def _symmetries(scene: VoxelScene, settings: Settings) -> list[Array]:
+    """Those that leave the world and the objective as they are."""
+    is_plain = scene.world.model_copy(update={"gravity": World().gravity}) == World() and not scene.bodies
+    every = shapes.TURNS_AND_MIRRORS if is_plain and not scene.task else shapes.TURNS[:1]
+    match settings.objective:
+        case "distance" | "speed" | "economy":
+            return every
+        case "left" | "right":
+            return every[: len(shapes.TURNS)]
+        case "direction":
+            return [own for own in every if np.allclose(own @ settings.direction, settings.direction)]
+    return every[:1]

@@ -1,6 +1,6 @@
 """The magnet examples: what they cost, how they bear small changes, and what is best built from six cubes.
 
-python -m benchmarks.magnets cost examples arrange row
+python -m benchmarks.magnets cost examples arrange row overhang
 """
 
 import sys
@@ -13,14 +13,16 @@ from typing import Any
 
 import voxelgait as vg
 from benchmarks.common import cpu_seconds
+from voxelgait.optimize.arrangements import shapes
+from voxelgait.optimize.arrangements.kit import Kit
 from voxelgait.optimize.presets import PRESETS
-from voxelgait.optimize.records import Candidate
 from voxelgait.optimize.run import Run
 from voxelgait.optimize.scoring import Scorer
 from voxelgait.optimize.settings import Settings
 from voxelgait.physics.variants import finer_model
 
 SEEDS, CUBES = (0, 1, 2), 6
+OVERHANG = "0,0,1 1,0,1 2,0,1 2,0,0 3,0,0 3,0,1"  # the arrangement that usually wins
 RESULTS = {"docking": ("joints", "body.loose.x"), "parting": ("joints",), "conveyor": ("body.tray.x",)}
 
 
@@ -54,19 +56,22 @@ def _variants(scene: vg.Scene) -> Iterator[tuple[str, vg.Scene]]:
 def arrange() -> None:
     for seed in SEEDS:
         run = _evolved(None, preset="arrange", cubes=CUBES, seed=seed)
-        for robot in run.front:
+        for robot in run.gallery:
             mark = ", the winner" if robot == run.winner else ""
-            print(f"  {_travels(run, robot)}: {robot.genome['places']}{mark}", flush=True)
+            print(f"  {run.figures(robot)}: {robot.genome['places']}{mark}", flush=True)
 
 
-def row() -> None:
-    """The baseline: the same cubes in a row, with a plain gait search of about as long."""
+def plain_search(places: shapes.Places) -> None:
+    """One arrangement, with a plain gait search of about as long. The row is the baseline."""
     preset = PRESETS["arrange"]
     settings = preset.settings({"cubes": CUBES})
+    cubes = preset.stage(None, settings)
+    robot = cubes.replace(Kit(cubes).changes(places))
     budget = {name: getattr(settings, name) for name in ("population", "settle_cycles", "cycles")}
     for seed in SEEDS:
-        run = _evolved(preset.stage(None, settings), seed=seed, leaders=0, generations=50, **budget)
-        print(f"  Six in a row: {_travels(run, run.records[-1])}", flush=True)
+        run = _evolved(robot, seed=seed, leaders=0, generations=50, **budget)
+        finer = finer_travel(run.best_scene, run.settings)
+        print(f"  {run.readable(run.best_fitness)}, {run.readable(finer)} if twice as fine", flush=True)
 
 
 def _evolved(scene: vg.Scene | None, **settings: Any) -> Run:
@@ -75,11 +80,6 @@ def _evolved(scene: vg.Scene | None, **settings: Any) -> Run:
         run = vg.evolve(scene, Path(folder, "run"), workers=1, **settings)
     print(f"Seed {settings['seed']}, {time.process_time() - began:.0f} CPU-seconds")
     return run
-
-
-def _travels(run: Run, robot: Candidate) -> str:
-    finer = finer_travel(run.scene_of(robot), run.settings)
-    return f"{run.readable(robot.fitness)}, {run.readable(finer)} if twice as fine"
 
 
 def finer_travel(scene: vg.Scene, settings: Settings) -> float:
@@ -91,5 +91,8 @@ def finer_travel(scene: vg.Scene, settings: Settings) -> float:
 
 
 if __name__ == "__main__":
+    benchmarks = {"cost": cost, "examples": examples, "arrange": arrange}
+    benchmarks["row"] = partial(plain_search, shapes.row(CUBES))
+    benchmarks["overhang"] = partial(plain_search, shapes.read(OVERHANG))
     for word in sys.argv[1:]:
-        {"cost": cost, "examples": examples, "arrange": arrange, "row": row}[word]()
+        benchmarks[word]()

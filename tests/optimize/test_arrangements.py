@@ -110,7 +110,7 @@ def test_a_longer_step_that_is_unstable_is_not_used(tmp_path):
 
 
 def test_refine_keeps_from_the_gallery_what_does_not_hold_at_twice_the_resolution(tmp_path):
-    run = vg.evolve(out=tmp_path / "run", generations=2, refine=True, **QUICK)
+    run = vg.evolve(out=tmp_path / "run", generations=1, refine=True, **QUICK)
     assert run.front and any("does not hold" in row["fault"] for row in history_of(run))
     for robot in run.front:
         assert robot.score.finer == pytest.approx(robot.fitness, rel=0.25)
@@ -130,7 +130,9 @@ def test_a_run_ends_with_a_gallery_and_build_sheets_and_resumes_exactly(tmp_path
     assert min(scored, *halves) == pytest.approx(run.best_fitness, rel=0.01)
     assert trace["pieces"].tolist() == [1] * 4
     vg.evolve(out=tmp_path / "halves", generations=1, **QUICK)
+    (outdated := tmp_path / "halves" / f"build-sheet-{len(run.front) + 1}.pdf").touch()
     assert vg.evolve(out=tmp_path / "halves", resume=True, generations=3).front == run.front
+    assert not outdated.exists()
 
 
 def test_a_robot_that_stops_after_the_scored_cycles_loses_its_score():

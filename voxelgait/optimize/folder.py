@@ -132,6 +132,8 @@ class RunFolder:
         write_gallery(robots, self.gallery)
         for place, (title, robot) in enumerate(robots.items(), 1):
             write_build_sheet(robot, title, self.path / f"build-sheet-{place}.pdf")
+        with self._explaining_failure():  # before a resume, the winner may have had a sheet of its own
+            (self.path / f"build-sheet-{len(robots) + 1}.pdf").unlink(missing_ok=True)
 
     @contextmanager
     def _explaining_failure(self) -> Iterator[None]:

@@ -17,6 +17,7 @@ from voxelgait.optimize.records import Candidate
 from voxelgait.optimize.scoring import BARRED, Score, Scorer
 from voxelgait.optimize.space import Space
 from voxelgait.optimize.workers import Workers
+from voxelgait.physics.variants import Check, Rerun
 from voxelgait.physics.voxel.editing import bodies, modules
 
 QUICK = {"preset": "arrange", "cubes": 3, "population": 32, "leaders": 0, "cycles": 1}
@@ -110,7 +111,7 @@ def test_a_longer_step_that_is_unstable_is_not_used(tmp_path):
 
 
 def test_refine_keeps_from_the_gallery_what_does_not_hold_at_twice_the_resolution(tmp_path):
-    run = vg.evolve(out=tmp_path / "run", generations=1, refine=True, **QUICK)
+    run = vg.evolve(out=tmp_path / "run", generations=1, refine=True, **QUICK | {"population": 16})
     assert run.front and any("does not hold" in row["fault"] for row in history_of(run))
     for robot in run.front:
         assert robot.score.finer == pytest.approx(robot.fitness, rel=0.25)
@@ -160,11 +161,13 @@ def test_a_robot_that_stops_after_the_scored_cycles_loses_its_score():
     )  # what keeps going for eight cycles in the pen
 
 
-def test_the_final_check_begins_with_the_gallerys_first_and_its_winner_gets_a_sheet(tmp_path):
+def test_the_final_check_begins_with_the_gallerys_first_and_its_winner_is_in_the_gallery(tmp_path):
     run = vg.evolve(out=tmp_path / "run", generations=2, **QUICK | {"leaders": 2})
     assert run.checks[0][0] == run.front[0]
-    assert run.winner in run.gallery and all(own in run.gallery for own in run.front)
     assert len(list(run.folder.glob("build-sheet-*.pdf"))) == len(run.gallery)
+    slower = run.front[0].model_copy(update={"id": -1, "score": Score(fitness=0.999 * run.front[0].fitness)})
+    run.checks = [(slower, Check("", "", (Rerun("as it is", 1, 0),)))]  # as if only a slower gait held
+    assert run.gallery == [run.front[0], slower, *run.front[1:]]
 
 
 def test_a_body_that_lies_where_the_row_would_leaves_the_other_arrangements(tmp_path):

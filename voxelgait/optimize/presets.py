@@ -98,7 +98,7 @@ PRESETS = {
         {
             "method": "arrange",
             "population": 64,
-            "generations": 48,
+            "generations": 60,
             "settle_cycles": 1,
             "cycles": 2,
         },

@@ -11,7 +11,6 @@ import numpy as np
 from voxelgait.jobs import Progress
 from voxelgait.optimize.objectives import Function
 from voxelgait.optimize.records import Candidate
-from voxelgait.optimize.schedule import Schedule
 from voxelgait.optimize.scoring import BARRED, Scorer
 from voxelgait.optimize.settings import Settings
 from voxelgait.optimize.workers import Workers
@@ -45,12 +44,9 @@ class Search(ABC):
     def scene_of(self, genome: dict[str, Any]) -> Scene:
         """The robot as it is handed out: its run lasts at least as long as the one that it was scored on."""
         robot = self._express(genome)
-        scored = round(float(self._longest_schedule()(robot)[-1]), 9)
+        scored = round(float(self.scorer.schedule(robot)[-1]), 9)
         lengthened = min(scored, LONGEST_DURATION)
         return robot.replace({"duration": lengthened}) if scored > round(robot.duration, 9) else robot
-
-    def _longest_schedule(self) -> Schedule:
-        return self.scorer.schedule
 
     @abstractmethod
     def _express(self, genome: dict[str, Any]) -> Scene:

@@ -184,8 +184,8 @@ class Scene(Model):
         """The same robot with its controller that much faster, where that roughly keeps its motion."""
         return None
 
-    def long_stepped(self, factor: float) -> Self | None:
-        """Much the same robot with a step that much longer. Only a run shows whether that is stable."""
+    def drafted(self, factor: float) -> Self | None:
+        """Much the same robot, with a step that much longer. Only a run shows whether that is stable."""
         return None
 
     def time_step(self) -> float | None:

@@ -10,7 +10,7 @@ from voxelgait.physics.voxel.scene import VoxelScene
 
 _SETTINGS = ("duration", "world.", "solver.", "quirks.")
 # Folded into other values, or a matter for our own engine alone.
-_FOLDED = ("solver.step_scale", "solver.precision", "quirks.step_fraction")
+_FOLDED = ("solver.step_scale", "solver.contact_life", "solver.precision", "quirks.step_fraction")
 _NAMED_APART = (
     "solver.element",
     "world.obstacles",

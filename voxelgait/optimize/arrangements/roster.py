@@ -8,15 +8,16 @@ import numpy as np
 
 from voxelgait.errors import SceneError
 from voxelgait.optimize.arrangements import shapes
+from voxelgait.optimize.arrangements.breeding import Rng
 from voxelgait.optimize.arrangements.kit import Kit
 from voxelgait.optimize.arrangements.niche import Niche
 from voxelgait.optimize.records import Candidate
+from voxelgait.optimize.scoring import BARRED
 from voxelgait.optimize.settings import Settings
 from voxelgait.physics.frame import Array
 from voxelgait.physics.voxel.scene import VoxelScene
 from voxelgait.physics.voxel.world import World
 
-Rng = np.random.Generator
 GALLERY = 5
 FIRST_BATCHES = 2  # of a climb, which are random. Every arrangement gets so many.
 _BREADTH = 8  # arrangements, over the fourth root of all batches so far
@@ -39,16 +40,20 @@ class Roster:
         bests = (own.records[-1] for own in self.niches.values() if own.records)
         return sorted(bests, key=lambda best: -best.rank)[:GALLERY]
 
+    def bar(self, name: str) -> float:
+        """The rank that a gait of this arrangement must beat to enter the gallery."""
+        return max(self.niches[name].rank, self._lowest_shown())
+
     def chosen(self, count: int, rng: Rng) -> list[Batch]:
         """Ever fewer new arrangements, the row, and those that may yet be the best."""
-        known = sorted(self.niches, key=lambda name: -self.niches[name].rank)
+        known = sorted(self.niches, key=lambda name: -self._standing(name))
         # After one batch, an arrangement is taken to have as much to gain as the best one scores.
         optimism = next((abs(best.rank) for best in self.gallery()), 0.0)
         chosen = list[Batch]()
 
         def hope(name: str) -> tuple[bool, float]:
             niche = self.niches[name]
-            return niche.batches < FIRST_BATCHES, niche.rank + optimism / math.sqrt(niche.batches)
+            return niche.batches < FIRST_BATCHES, self._standing(name) + optimism / math.sqrt(niche.batches)
 
         for _ in range(count):
             batches = [niche.batches for niche in self.niches.values()]
@@ -61,6 +66,14 @@ class Roster:
             self.niches[name] = niche.model_copy(update={"batches": niche.batches + 1})
             chosen.append(Batch(name, _climb_of(sum(batch.name == name for batch in chosen))))
         return chosen
+
+    def _lowest_shown(self) -> float:
+        return max((best.rank for best in self.gallery()[GALLERY - 1 :]), default=BARRED)
+
+    def _standing(self, name: str) -> float:
+        """Below the gallery nothing is scored in full, so there the best try counts."""
+        niche = self.niches[name]
+        return max(niche.rank, min(max(niche.climb(0).ranks, default=BARRED), self._lowest_shown()))
 
     def _founded(self, known: Sequence[str], rng: Rng) -> str:
         """A new arrangement, if one is found. The first is the row.

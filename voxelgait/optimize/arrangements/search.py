@@ -1,11 +1,12 @@
 """Each arrangement keeps its best gait, and the promising ones are given the most tries.
 
-The best robots hinge on their magnets and tip into their stride. So a try can be neither welded nor played
-faster, and a shorter one would mistake one fall for a gait. It is screened with a longer step instead.
+The best robots hinge on their magnets and tip into their stride, so a try can be neither welded nor played
+faster. It is a draft instead, and only a gait that may enter the gallery is run as it really is.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,18 +14,16 @@ import numpy as np
 from voxelgait.errors import SceneError
 from voxelgait.jobs import Progress
 from voxelgait.optimize.arrangements import shapes
-from voxelgait.optimize.arrangements.endurance import Endurance
 from voxelgait.optimize.arrangements.kit import Kit
 from voxelgait.optimize.arrangements.niche import Niche
-from voxelgait.optimize.arrangements.roster import FIRST_BATCHES, GALLERY, Batch, Roster
+from voxelgait.optimize.arrangements.roster import FIRST_BATCHES, Batch, Roster
 from voxelgait.optimize.arrangements.surrogate import promising
-from voxelgait.optimize.gaits.evaluation import Evaluator, Genome, screened
+from voxelgait.optimize.gaits.evaluation import Evaluator, Genome
 from voxelgait.optimize.gaits.screening import CHECK_SIZE, Screening
-from voxelgait.optimize.leaders import in_finer_model
+from voxelgait.optimize.leaders import in_finer_model, sifted
 from voxelgait.optimize.objectives import Function
 from voxelgait.optimize.records import Candidate
-from voxelgait.optimize.schedule import Schedule
-from voxelgait.optimize.scoring import BARRED
+from voxelgait.optimize.scoring import BARRED, Score, Scorer
 from voxelgait.optimize.search import Generation, Search
 from voxelgait.optimize.settings import Settings
 from voxelgait.optimize.space import playable_space
@@ -36,8 +35,9 @@ from voxelgait.physics.voxel.scene import VoxelScene
 
 PLACES = "places"
 BATCH = 16  # gaits of one arrangement, which share the lanes
-_CHANCES = 3  # the most gaits of a batch that are run in full
-_MOST_SCREENING = 2  # a step that is longer still gains little, as contacts must be found as often
+_CHANCES = 3  # the most gaits of a batch that go on from their try
+_LONGER = 4  # times a try's cycles, for travel. A top-heavy robot can lurch for a while, and then lie still.
+_MOST_SCREENING = 2  # a step that is longer still is unstable
 _SLOPE = 0.15  # of a random wave's phase, in cycles for each cube
 _SPREAD = 0.13  # of a random wave's other values about the scene's, in parameter ranges
 
@@ -51,8 +51,10 @@ class ArrangementSearch(Search):
         require_runnable(scene)
         super().__init__(scene, settings, function)
         self._kit, self._space = Kit(scene), playable_space(scene, settings.search or None)
-        self._evaluator = Evaluator(scene, settings, self.scorer)
-        self._endurance = Endurance(scene, settings, self.scorer)
+        self._brief = self._full = Evaluator(scene, settings, self.scorer, _drafted)
+        if self.scorer.objective.travels and (cycles := self.scorer.schedule.cycles):
+            self.scorer = Scorer(scene, settings.model_copy(update={"cycles": _LONGER * cycles}))
+            self._full = Evaluator(scene, settings, self.scorer, _drafted)
         self._roster = Roster(scene, self._kit, settings, self.scorer.objective.travels)
         cubes = {
             f"gait.channels.{scene.modules[key].channel}.phase": n for n, key in enumerate(self._kit.keys)
@@ -64,13 +66,13 @@ class ArrangementSearch(Search):
 
     @property
     def simulations(self) -> int:
-        return self._evaluator.simulations + self._endurance.simulations
+        return sum(evaluator.simulations for evaluator in {self._brief, self._full})
 
     def columns(self) -> list[str]:
         return [PLACES, *self._space.bounds]
 
     def trials_of(self, robot: Scene) -> list[tuple[Scene, int]]:
-        return self._evaluator.trials_of(robot)
+        return self._full.trials_of(robot)
 
     def front(self) -> list[Candidate]:
         return self._roster.gallery()
@@ -84,10 +86,10 @@ class ArrangementSearch(Search):
 
         def ranks_at(factor: int) -> list[float]:
             gaits = [self._space.values(point) for point in points]
-            return [score.rank for score in self._evaluator.simulate(gaits, factor, workers, progress)]
+            return [score.rank for score in self._brief.simulate(gaits, factor, workers, progress)]
 
         most = min(self.settings.screening, _MOST_SCREENING)
-        if most > 1 and screened(self.scene, most):
+        if most > 1 and self.scene.drafted(most):
             full = np.maximum(ranks_at(1), BARRED).tolist()
             screening = Screening(random_median=float(np.median(full)), best=max(full))
             screening.start(most, full, ranks_at)
@@ -104,17 +106,21 @@ class ArrangementSearch(Search):
             for batch, own in zip(batches, points, strict=True)
             for point in own
         ]
-        scores = self._evaluator.simulate(self._overrides(genomes), factor, workers, progress)
         first = (generation - 1) * len(genomes)
-        tried = [
-            Candidate(id=first + row, generation=generation, genome=genome, score=scores[row])
-            for row, genome in enumerate(genomes)
+        bred = [
+            Candidate(id=first + row, generation=generation, genome=own) for row, own in enumerate(genomes)
         ]
-        candidates = self._confirmed(batches, tried, workers, progress)
-        ranks = [(own.score or score).promise for own, score in zip(candidates, scores, strict=True)]
+        tried = self._judged(self._brief, factor, workers, progress, bred)
+        judged, scored = self._confirmed(batches, tried, workers, progress)
+        ranks = [own.score.promise for own in judged if own.score]
         for (name, climb), *found in zip(batches, points, np.reshape(ranks, (-1, BATCH)), strict=True):
             niches[name] = niches[name].knowing(climb, *found)
-        return Generation(candidates, tried, factor)
+        candidates = [scored.get(own.id) or _unscored(own) for own in judged]
+        marked = [
+            own.model_copy(update={"screened": brief.fitness, "screen_factor": factor})
+            for own, brief in zip(candidates, tried, strict=True)
+        ]
+        return Generation(marked, tried, factor)
 
     def state(self) -> dict[str, Any]:
         niches = {name: own.model_dump(mode="json") for name, own in self._roster.niches.items()}
@@ -123,9 +129,6 @@ class ArrangementSearch(Search):
     def restore(self, state: dict[str, Any]) -> None:
         self._screen_factor = int(state["screen_factor"])
         self._roster.niches = {name: Niche.model_validate(own) for name, own in state["niches"].items()}
-
-    def _longest_schedule(self) -> Schedule:
-        return self._endurance.schedule
 
     def _express(self, genome: Genome) -> Scene:
         return self.scene.replace(self._overrides([genome])[0])
@@ -150,41 +153,61 @@ class ArrangementSearch(Search):
 
     def _confirmed(
         self, batches: Sequence[Batch], tried: Sequence[Candidate], workers: Workers, progress: Progress
+    ) -> tuple[list[Candidate], dict[int, Candidate]]:
+        """Every gait with its latest score, and by their ids those whose score is the true one.
+
+        A batch's best takes ever dearer tests while it may enter the gallery. If it drops out, the next does.
+        """
+        roster, factor = self._roster, self._screen_factor
+        names = {own.id: batches[row // BATCH].name for row, own in enumerate(tried)}
+        runs = dict.fromkeys([(self._brief, factor), (self._full, factor), (self._full, 1)])
+        tests = [partial(self._judged, *run, workers, progress) for run in list(runs)[1:]]
+        scored: dict[int, Candidate] = {}
+
+        def entrants(gaits: Iterable[Candidate]) -> list[Candidate]:
+            return [own for own in gaits if own.rank > roster.bar(names[own.id])]
+
+        def tested(gaits: list[Candidate]) -> list[Candidate]:
+            latest = {own.id: own for own in gaits}
+            for test in tests:
+                gaits = test(entrants(gaits))
+                latest |= {own.id: own for own in gaits}
+            finer = in_finer_model(self, workers, progress, entrants(gaits)) if self.settings.refine else []
+            for own in ({own.id: own for own in [*gaits, *finer]}).values():
+                latest[own.id] = scored[own.id] = own
+                roster.niches[names[own.id]] = roster.niches[names[own.id]].offered(own)
+            return list(latest.values())
+
+        return sifted(tried, _best_of_each_batch, tested, _CHANCES), scored
+
+    def _judged(
+        self,
+        evaluator: Evaluator,
+        factor: int,
+        workers: Workers,
+        progress: Progress,
+        gaits: Sequence[Candidate],
     ) -> list[Candidate]:
-        """A try gives no score. A batch's best are scored in turn, while they may set a record."""
-        niches, marks = self._roster.niches, {"score": None, "screen_factor": self._screen_factor}
-        candidates = [own.model_copy(update=marks | {"screened": own.fitness}) for own in tried]
-        orders = np.argsort(-np.reshape([own.rank for own in tried], (-1, BATCH)), kind="stable")
-        for turn in range(_CHANCES):
-            rows = {BATCH * number + orders[number, turn]: batch.name for number, batch in enumerate(batches)}
-            rows = {row: name for row, name in rows.items() if tried[row].rank > niches[name].rank}
-            if not turn and not self.front():
-                rows |= {0: batches[0].name}  # its fault says why none can win
-            scored = self._scored([candidates[row] for row in rows], workers, progress)
-            for (row, name), own in zip(rows.items(), scored, strict=True):
-                candidates[row], niches[name] = own, niches[name].offered(own)
-        return candidates
-
-    def _scored(self, tried: Sequence[Candidate], workers: Workers, progress: Progress) -> list[Candidate]:
-        """In full. The dearer tests are for those alone that would enter the gallery."""
-        last = max((best.rank for best in self.front()[GALLERY - 1 :]), default=BARRED)
-        bars = {niche.places: max(niche.rank, last) for niche in self._roster.niches.values()}
-        scores = self._evaluator.simulate(
-            self._overrides([own.genome for own in tried]), 1, workers, progress
-        )
-        judged = {own.id: own.model_copy(update={"score": s}) for own, s in zip(tried, scores, strict=True)}
-
-        def entrants() -> list[Candidate]:
-            return [own for own in judged.values() if own.rank > bars[own.genome[PLACES]]]
-
-        robots = self._overrides([own.genome for own in entrants()])
-        judged |= {own.id: own for own in self._endurance.judged(entrants(), robots, workers, progress)}
-        if self.settings.refine:
-            judged |= {own.id: own for own in in_finer_model(self, workers, progress, entrants())}
-        return list(judged.values())
+        scores = evaluator.simulate(self._overrides([own.genome for own in gaits]), factor, workers, progress)
+        return [own.model_copy(update={"score": score}) for own, score in zip(gaits, scores, strict=True)]
 
     def _overrides(self, genomes: Sequence[Genome]) -> list[Genome]:
         moves = {
             text: self._kit.changes(shapes.read(text)) or {} for text in {own[PLACES] for own in genomes}
         }
         return [moves[own[PLACES]] | {path: own[path] for path in self._space.bounds} for own in genomes]
+
+
+def _drafted(scene: Scene, factor: int) -> Scene | None:
+    return scene.drafted(factor)
+
+
+def _best_of_each_batch(gaits: list[Candidate]) -> list[int]:
+    ranks = np.reshape([own.rank for own in gaits], (-1, BATCH))
+    return [BATCH * number + int(best) for number, best in enumerate(ranks.argmax(1))]
+
+
+def _unscored(gait: Candidate) -> Candidate:
+    """A try gives no fitness, but its fault may say why none can win."""
+    assert gait.score
+    return gait.model_copy(update={"score": Score(fault=gait.score.fault) if gait.score.fault else None})

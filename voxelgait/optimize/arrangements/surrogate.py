@@ -29,16 +29,18 @@ def promising(space: Space, points: Array, ranks: Array, count: int, rng: np.ran
     known = _laid_out(breeder, points)
     peaks = points[_peaks(known, ranks)]
     parents = peaks.take(rng.geometric(_BEST_PARENT, count).repeat(_LITTER) - 1, 0, mode="clip")
-    children = np.where(
-        rng.random((count, 1)).repeat(_LITTER, 0) < _CROSSED,
-        breeder.crossed(parents, rng.choice(peaks, len(parents)), rng),
-        breeder.mutated(parents, rng),
+    crossed = parents[: round(_CROSSED * count) * _LITTER]
+    children = np.vstack(
+        [
+            breeder.crossed(crossed, rng.choice(peaks, len(crossed)), rng),
+            breeder.mutated(parents[len(crossed) :], rng),
+        ]
     )
     likeness = _likeness(_laid_out(breeder, children), known)
     weights = np.linalg.solve(_likeness(known, known) + _NOISE * np.eye(len(known)), likeness.T).T
     doubt = np.sqrt(np.maximum(1 - (weights * likeness).sum(1), 0))
     # Each is the best of its own litter, or they would all be much the same.
-    boldness = np.linspace(*_BOLDNESS, count).repeat(_LITTER)
+    boldness = rng.permutation(np.linspace(*_BOLDNESS, count)).repeat(_LITTER)
     best = (weights @ _standings(ranks) + boldness * doubt).reshape(count, _LITTER).argmax(1)
     return np.asarray(children[_LITTER * np.arange(count) + best])
 

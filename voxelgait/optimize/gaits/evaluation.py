@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import cycle
 from typing import Any
 
@@ -16,13 +16,20 @@ from voxelgait.optimize.workers import Workers
 from voxelgait.physics.scene import Scene
 
 Genome = dict[str, Any]  # overrides, by parameter path
+Likeness = Callable[[Scene, int], Scene | None]  # that takes so many times fewer steps, if there is one
+
+
+def _sped_up(scene: Scene, factor: int) -> Scene | None:
+    return scene.sped_up(factor)
 
 
 class Evaluator:
-    """Runs each gait in every trial. A `factor` above 1 takes that many times fewer steps, for screening."""
+    """Runs each gait in every trial. With a `factor` above 1 it runs a `likeness`, for screening."""
 
-    def __init__(self, scene: Scene, settings: Settings, scorer: Scorer) -> None:
-        self._scene = scene
+    def __init__(
+        self, scene: Scene, settings: Settings, scorer: Scorer, likeness: Likeness = _sped_up
+    ) -> None:
+        self._scene, self._likeness = scene, likeness
         self._scorer = scorer
         self.trials = [NOMINAL]
         if settings.robust:
@@ -98,12 +105,9 @@ class Evaluator:
 
     def _variants(self, genome: Genome, factor: int) -> list[tuple[Scene, int]]:
         trials = self.trials_of(self._scene.replace(genome))
-        return [(screened(robot, factor) or robot, seed) for robot, seed in trials]
-
-
-def screened(scene: Scene, factor: int) -> Scene | None:
-    """A likeness of it that takes that many times fewer steps, if it has one."""
-    return (scene.sped_up(factor) or scene.long_stepped(factor)) if factor > 1 else None
+        if factor == 1:
+            return trials
+        return [(self._likeness(robot, factor) or robot, seed) for robot, seed in trials]
 
 
 def _key(genome: Genome, factor: int) -> str:

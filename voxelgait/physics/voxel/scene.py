@@ -36,6 +36,7 @@ from voxelgait.physics.voxel.world import Body, PointProbe, RangeSensor, Region,
 
 Probe = Annotated[PointProbe | RangeSensor, Field(discriminator="type")]
 _MOST_STATIC_STEPS, _STATIC_RAMP_STEPS = 500_000, 8  # the second for each voxel of the body's length
+_DRAFT_CONTACT_LIFE = 8
 
 
 class VoxelScene(Scene):
@@ -392,14 +393,18 @@ class VoxelScene(Scene):
         }
         return scene.replace({"duration": min(_MOST_STATIC_STEPS * step, 1e7)} | ramps)
 
-    def long_stepped(self, factor: float) -> Self | None:
-        """Viscosity shortens the beams' step, though it mostly calms ripples from voxel to voxel."""
+    def drafted(self, factor: float) -> Self | None:
+        """Viscosity shortens the beams' step, though it mostly calms ripples from voxel to voxel.
+
+        Evening out the densities would allow a longer step still, but it changes when a robot topples.
+        """
         if self.solid or self.solver.relax or self.quirks.step_fraction:
             return None
         thinner = {
             f"materials.{key}.viscosity": own.viscosity / factor for key, own in self.materials.items()
         }
-        return self.replace(thinner | {"solver.step": factor * self.time_step()})
+        rough = {"solver.step": factor * self.time_step(), "solver.contact_life": _DRAFT_CONTACT_LIFE}
+        return self.replace(thinner | rough)
 
     def sped_up(self, factor: float) -> Self | None:
         """Shortens the period, every lag and the drag alike. Sound while the gait is slow for the body."""

@@ -15,6 +15,14 @@ class Solver(Model):
     step_scale: float = parameter(
         1.0, "", "Multiplies the chosen step; 0.5 checks convergence.", gt=0, le=100
     )
+    contact_life: float = parameter(
+        1.0,
+        "",
+        "Multiplies how long contacts and magnets go unmeasured. Longer is quicker and rougher.",
+        gt=0,
+        le=10,  # surfaces may then close in by a tenth of a voxel unseen
+        advanced=True,
+    )
     precision: Literal["auto", "float32", "float64"] = parameter(
         "auto", help="auto takes float64 where the step is only microseconds."
     )

@@ -96,6 +96,7 @@ def _fill_constants(model: Model, topology: Topology, world: int, blueprint: Blu
         development.birth_time,
         development.pause_start,
         development.pause_time,
+        scene.solver.contact_life,
         blueprint.mechanics.least_split,
         blueprint.mechanics.least_split * (_MOST_SPLIT if blueprint.mechanics.can_split else 1),
     )

@@ -69,7 +69,7 @@ def end_step(team: Team, model: Model, state: State) -> None:
             swept = 3 * closing + 3.5 * math.sqrt(_reported(model, reports.turning, world))
             clock.sweep += swept
             wear = swept * (1 / _FRESH_SWEEP) + 1 / _FRESH_STEPS
-            clock.life = (1.0 if is_worn(clock) else clock.life) - wear
+            clock.life = (model.constants[world].contact_life if is_worn(clock) else clock.life) - wear
             if eventful:
                 clock.fault = int(_reported(model, reports.fault, world))
                 clock.tears += int(_reported(model, reports.tore, world))

@@ -24,7 +24,8 @@ NO_FAULT, BLEW_UP, CRUSHED, TOO_FAST, BURST = range(5)
 FAR_ABOVE = 1e9  # the height of what has no floor under it
 
 WORLD = record(
-    "tick period actuation_start ease_in birth_time pause_start pause_time",  # in seconds
+    "tick period actuation_start ease_in birth_time pause_start pause_time"  # in seconds
+    " contact_life",
     whole="least_split most_split",
 )
 SETTINGS = Layout(ONE_REGISTER, gravity=3, max_move=1, shortest_bond=1)

@@ -22,6 +22,7 @@ from voxelgait.optimize.settings import Settings
 from voxelgait.physics.variants import finer_model
 
 SEEDS, CUBES = (0, 1, 2), 6
+LONG_RUN = 8  # cycles, on which an arrangement is scored
 OVERHANG = "0,0,1 1,0,1 2,0,1 2,0,0 3,0,0 3,0,1"  # the arrangement that usually wins
 RESULTS = {"docking": ("joints", "body.loose.x"), "parting": ("joints",), "conveyor": ("body.tray.x",)}
 
@@ -70,8 +71,9 @@ def plain_search(places: shapes.Places) -> None:
     budget = {name: getattr(settings, name) for name in ("population", "settle_cycles", "cycles")}
     for seed in SEEDS:
         run = _evolved(robot, seed=seed, leaders=0, generations=50, **budget)
-        finer = finer_travel(run.best_scene, run.settings)
-        print(f"  {run.readable(run.best_fitness)}, {run.readable(finer)} if twice as fine", flush=True)
+        best, longer = run.best_scene, run.settings.model_copy(update={"cycles": LONG_RUN})
+        figures = [run.best_fitness, travel(best, longer), travel(finer_model(best)[1], longer)]
+        print("  {}, {} in the long run, {} if twice as fine".format(*map(run.readable, figures)), flush=True)
 
 
 def _evolved(scene: vg.Scene | None, **settings: Any) -> Run:
@@ -82,12 +84,10 @@ def _evolved(scene: vg.Scene | None, **settings: Any) -> Run:
     return run
 
 
-def finer_travel(scene: vg.Scene, settings: Settings) -> float:
-    """At twice the resolution."""
-    _, finer = finer_model(scene)
-    scorer = Scorer(finer, settings)
-    trace = finer.simulation().sample(scorer.schedule(finer), scorer.signals(finer))
-    return scorer.score(finer, trace).fitness
+def travel(scene: vg.Scene, settings: Settings) -> float:
+    scorer = Scorer(scene, settings)
+    trace = scene.simulation().sample(scorer.schedule(scene), scorer.signals(scene))
+    return scorer.score(scene, trace).fitness
 
 
 if __name__ == "__main__":

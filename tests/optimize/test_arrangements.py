@@ -6,9 +6,12 @@ import pytest
 import voxelgait as vg
 from voxelgait.io import cube_library
 from voxelgait.jobs import Progress
+from voxelgait.optimize import leaders
 from voxelgait.optimize.arrangements import shapes
 from voxelgait.optimize.arrangements.breeding import Breeder
+from voxelgait.optimize.arrangements.kit import Kit
 from voxelgait.optimize.arrangements.niche import Niche
+from voxelgait.optimize.arrangements.roster import Roster
 from voxelgait.optimize.arrangements.search import BATCH, PLACES, ArrangementSearch
 from voxelgait.optimize.arrangements.surrogate import promising
 from voxelgait.optimize.gaits.evaluation import Evaluator
@@ -19,6 +22,7 @@ from voxelgait.optimize.space import Space
 from voxelgait.optimize.workers import Workers
 from voxelgait.physics.variants import Check, Rerun
 from voxelgait.physics.voxel.editing import bodies, modules
+from voxelgait.physics.voxel.mechanics import Mechanics
 
 QUICK = {"preset": "arrange", "cubes": 3, "population": 32, "leaders": 0, "cycles": 1}
 
@@ -91,30 +95,63 @@ def history_of(run):
         return list(csv.DictReader(history))
 
 
-@pytest.mark.parametrize(("screening", "factor"), [(8, 2), (1, 1)])
-def test_tries_are_screened_with_a_longer_step_and_scored_with_the_true_one(tmp_path, screening, factor):
+@pytest.mark.parametrize(("screening", "factor"), [(8, 3), (1, 1)])
+def test_tries_are_drafts_and_scores_are_of_the_true_robot(tmp_path, screening, factor):
     run = vg.evolve(out=tmp_path / "run", generations=1, screening=screening, **QUICK)
     assert {row["screen_factor"] for row in history_of(run)} == {str(factor)}
     assert 0 < sum(bool(row["fitness"]) for row in history_of(run)) < BATCH
-    robot = run.best_scene
-    assert (robot.solver, robot.materials) == (run.scene.solver, run.scene.materials)
-    assert robot.long_stepped(2).time_step() == 2 * robot.time_step()
-    short, long = (vg.simulate(own, 6).displacement[0] for own in (robot, robot.long_stepped(2)))
-    assert long == pytest.approx(short, rel=0.15)
+    assert (run.best_scene.solver, run.best_scene.materials) == (run.scene.solver, run.scene.materials)
+
+
+def test_a_draft_weighs_the_same_and_crawls_alike_in_a_third_of_the_steps():
+    worm = vg.load("magnet-worm")
+    runs = true, draft = worm.simulation(), worm.drafted(3).simulation()
+    for run in runs:
+        run.advance_to(6)
+    assert Mechanics(draft.scene).mass.sum() == pytest.approx(Mechanics(worm).mass.sum())
+    assert draft.steps == pytest.approx(true.steps / 3, rel=0.001)
+    assert draft.read(["x", "joints"]) == pytest.approx(true.read(["x", "joints"]), rel=0.15)
 
 
 def test_a_longer_step_that_is_unstable_is_not_used(tmp_path):
     row = PRESETS["arrange"].stage(None, PRESETS["arrange"].settings({"cubes": 3}))
-    undamped = row.replace({f"materials.{key}.viscosity": 1 for key in row.materials})
-    run = vg.evolve(undamped, tmp_path / "run", generations=1, **QUICK)
+    leaves_no_room = {"viscosity": 1, "density": 750}
+    row = row.replace(
+        {f"materials.{key}.{name}": own for key in row.materials for name, own in leaves_no_room.items()}
+    )
+    run = vg.evolve(row, tmp_path / "run", generations=1, **QUICK)
     assert run.curve[0].screen_factor == 1 and run.best_fitness > 0
 
 
-def test_refine_keeps_from_the_gallery_what_does_not_hold_at_twice_the_resolution(tmp_path):
-    run = vg.evolve(out=tmp_path / "run", generations=1, refine=True, **QUICK | {"population": 16})
-    assert run.front and any("does not hold" in row["fault"] for row in history_of(run))
-    for robot in run.front:
-        assert robot.score.finer == pytest.approx(robot.fitness, rel=0.25)
+def test_a_try_that_is_already_the_true_run_is_not_repeated(tmp_path):
+    run = vg.evolve(out=tmp_path / "run", generations=1, screening=1, objective="left", **QUICK)
+    assert run.front and run.simulations == QUICK["population"]
+
+
+def test_a_run_in_which_every_try_fails_says_why(tmp_path):
+    run = vg.evolve(out=tmp_path / "run", generations=1, max_pull=1e-6, **QUICK | {"population": 16})
+    assert not run.front and "It pulls on a joint" in run.warning
+
+
+def test_a_young_arrangement_gets_one_batch_at_a_time_and_an_old_one_scouts():
+    settings = PRESETS["arrange"].settings({"cubes": 2})
+    pair = PRESETS["arrange"].stage(None, settings)
+    roster, rng = Roster(pair, Kit(pair), settings, travels=True), np.random.default_rng(0)
+    row, tower = (batch.name for batch in roster.chosen(2, rng))
+    best = Candidate(id=0, generation=1, genome={}, score=Score(fitness=1))
+    roster.niches[tower] = roster.niches[tower].offered(best)
+    assert roster.chosen(2, rng) == [(tower, 0), (row, 0)]
+    roster.niches[tower] = roster.niches[tower].model_copy(update={"batches": 10})
+    assert roster.chosen(4, rng) == [(tower, 0), (tower, 1), (tower, 0), (tower, 2)]
+
+
+def test_refine_keeps_from_the_gallery_what_does_not_hold_at_twice_the_resolution(tmp_path, monkeypatch):
+    refined = QUICK | {"generations": 1, "refine": True, "population": 16}
+    [robot] = vg.evolve(out=tmp_path / "run", **refined).front
+    assert robot.score.finer == pytest.approx(robot.fitness, rel=0.25)
+    monkeypatch.setattr(leaders, "TOLERANCE", 0.99 * abs(robot.score.finer / robot.fitness - 1))
+    strict = vg.evolve(out=tmp_path / "strict", **refined)
+    assert robot not in strict.front and "does not hold" in history_of(strict)[robot.id]["fault"]
 
 
 def test_a_run_ends_with_a_gallery_and_build_sheets_and_resumes_exactly(tmp_path):
@@ -125,11 +162,10 @@ def test_a_run_ends_with_a_gallery_and_build_sheets_and_resumes_exactly(tmp_path
     )
     assert run.front[0] == run.winner and (run.folder / "gallery.png").stat().st_size > 5000
     assert len(list(run.folder.glob("build-sheet-*.pdf"))) == len(run.front)
-    trace = run.best_scene.simulation().sample([2, 4, 6, 10], ["x", "y", "pieces"])
-    way = np.c_[trace["x"], trace["y"]]
-    scored, *halves = np.linalg.norm(way[1:] - way[[0, 0, 2]], axis=1) / (1, 2, 2)
-    assert min(scored, *halves) == pytest.approx(run.best_fitness, rel=0.01)
-    assert trace["pieces"].tolist() == [1] * 4
+    trace = run.best_scene.simulation().sample([2, 6, 10], ["x", "y", "pieces"])
+    halves = np.linalg.norm(np.diff(np.c_[trace["x"], trace["y"]], axis=0), axis=1) / 2
+    assert halves.min() == pytest.approx(run.best_fitness, rel=0.01)
+    assert trace["pieces"].tolist() == [1] * 3
     vg.evolve(out=tmp_path / "halves", generations=1, **QUICK)
     (outdated := tmp_path / "halves" / f"build-sheet-{len(run.front) + 1}.pdf").touch()
     assert vg.evolve(out=tmp_path / "halves", resume=True, generations=3).front == run.front
@@ -154,11 +190,13 @@ def test_a_robot_that_stops_after_the_scored_cycles_loses_its_score():
     pen = row.replace({"world.obstacles": walls})
     gait = {path: value for path, value in best.genome.items() if path != PLACES}
     with Workers(1) as workers:
-        [short] = Evaluator(pen, settings, Scorer(pen, settings)).simulate([gait], 1, workers, Progress())
-    assert short.fitness > 0.99 * best.fitness  # it has not met the wall yet
-    assert (
-        best_of_a_generation(pen).fitness < 1.1 * run_up / 8
-    )  # what keeps going for eight cycles in the pen
+        [free], [penned] = (
+            Evaluator(own, settings, Scorer(own, settings)).simulate([gait], 1, workers, Progress())
+            for own in (row, pen)
+        )
+    assert penned.fitness > 0.99 * free.fitness  # in a try it has not met the wall yet
+    for_eight_cycles = run_up / 8
+    assert best_of_a_generation(pen).fitness < 1.1 * for_eight_cycles
 
 
 def test_the_final_check_begins_with_the_gallerys_first_and_its_winner_is_in_the_gallery(tmp_path):

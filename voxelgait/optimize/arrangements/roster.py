@@ -19,9 +19,10 @@ from voxelgait.physics.voxel.scene import VoxelScene
 from voxelgait.physics.voxel.world import World
 
 GALLERY = 5
-FIRST_BATCHES = 2  # of a climb, which are random. Every arrangement gets so many.
-_BREADTH = 8  # arrangements, over the fourth root of all batches so far
-_ROW_SHARE = 1 / 12  # of the batches at least, for travel. A poor row would flatter the others.
+_OPTIMISM = 1.25  # after one batch, an arrangement is taken to have this many times the best score to gain
+_YOUTH = 8  # batches, which an arrangement gets one at a time, so that each learns from the last
+_BREADTH = 6  # arrangements, over the fourth root of all batches so far
+_ROW_SHARE = 1 / 16  # of the batches at least, for travel. A poor row would flatter the others.
 _ATTEMPTS = 200
 
 
@@ -47,13 +48,13 @@ class Roster:
     def chosen(self, count: int, rng: Rng) -> list[Batch]:
         """Ever fewer new arrangements, the row, and those that may yet be the best."""
         known = sorted(self.niches, key=lambda name: -self._standing(name))
-        # After one batch, an arrangement is taken to have as much to gain as the best one scores.
-        optimism = next((abs(best.rank) for best in self.gallery()), 0.0)
+        optimism = _OPTIMISM * next((abs(best.rank) for best in self.gallery()), 0.0)
         chosen = list[Batch]()
 
-        def hope(name: str) -> tuple[bool, float]:
-            niche = self.niches[name]
-            return niche.batches < FIRST_BATCHES, self._standing(name) + optimism / math.sqrt(niche.batches)
+        def hope(name: str) -> tuple[bool, float, int]:
+            batches = self.niches[name].batches
+            may_go = batches > _YOUTH or all(batch.name != name for batch in chosen)
+            return may_go, self._standing(name) + optimism / math.sqrt(batches), -batches
 
         for _ in range(count):
             batches = [niche.batches for niche in self.niches.values()]

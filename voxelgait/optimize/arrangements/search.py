@@ -5,8 +5,7 @@ faster. It is a draft instead, and only a gait that may enter the gallery is run
 """
 
 import math
-from collections.abc import Iterable, Sequence
-from functools import partial
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -16,7 +15,7 @@ from voxelgait.jobs import Progress
 from voxelgait.optimize.arrangements import shapes
 from voxelgait.optimize.arrangements.kit import Kit
 from voxelgait.optimize.arrangements.niche import Niche
-from voxelgait.optimize.arrangements.roster import FIRST_BATCHES, Batch, Roster
+from voxelgait.optimize.arrangements.roster import Batch, Roster
 from voxelgait.optimize.arrangements.surrogate import promising
 from voxelgait.optimize.gaits.evaluation import Evaluator, Genome
 from voxelgait.optimize.gaits.screening import CHECK_SIZE, Screening
@@ -37,7 +36,7 @@ PLACES = "places"
 BATCH = 16  # gaits of one arrangement, which share the lanes
 _CHANCES = 3  # the most gaits of a batch that go on from their try
 _LONGER = 4  # times a try's cycles, for travel. A top-heavy robot can lurch for a while, and then lie still.
-_MOST_SCREENING = 2  # a step that is longer still is unstable
+_MOST_SCREENING = 3  # a step that is longer still is unstable
 _SLOPE = 0.15  # of a random wave's phase, in cycles for each cube
 _SPREAD = 0.13  # of a random wave's other values about the scene's, in parameter ranges
 
@@ -54,7 +53,7 @@ class ArrangementSearch(Search):
         self._brief = self._full = Evaluator(scene, settings, self.scorer, _drafted)
         if self.scorer.objective.travels and (cycles := self.scorer.schedule.cycles):
             self.scorer = Scorer(scene, settings.model_copy(update={"cycles": _LONGER * cycles}))
-            self._full = Evaluator(scene, settings, self.scorer, _drafted)
+            self._full = Evaluator(scene, settings, self.scorer)
         self._roster = Roster(scene, self._kit, settings, self.scorer.objective.travels)
         cubes = {
             f"gait.channels.{scene.modules[key].channel}.phase": n for n, key in enumerate(self._kit.keys)
@@ -110,17 +109,16 @@ class ArrangementSearch(Search):
         bred = [
             Candidate(id=first + row, generation=generation, genome=own) for row, own in enumerate(genomes)
         ]
-        tried = self._judged(self._brief, factor, workers, progress, bred)
-        judged, scored = self._confirmed(batches, tried, workers, progress)
-        ranks = [own.score.promise for own in judged if own.score]
-        for (name, climb), *found in zip(batches, points, np.reshape(ranks, (-1, BATCH)), strict=True):
-            niches[name] = niches[name].knowing(climb, *found)
-        candidates = [scored.get(own.id) or _unscored(own) for own in judged]
-        marked = [
-            own.model_copy(update={"screened": brief.fitness, "screen_factor": factor})
-            for own, brief in zip(candidates, tried, strict=True)
+        tried = [
+            own.model_copy(update={"screened": own.fitness, "screen_factor": factor})
+            for own in self._judged(self._brief, factor, bred, workers, progress)
         ]
-        return Generation(marked, tried, factor)
+        scored = self._confirmed(batches, tried, workers, progress)
+        ranks = np.reshape([_height(own, scored.get(own.id)) for own in tried], (-1, BATCH))
+        for (name, climb), *found in zip(batches, points, ranks, strict=True):
+            niches[name] = niches[name].knowing(climb, *found)
+        candidates = [own.model_copy(update={"score": scored.get(own.id) or _fault_of(own)}) for own in tried]
+        return Generation(candidates, tried, factor)
 
     def state(self) -> dict[str, Any]:
         niches = {name: own.model_dump(mode="json") for name, own in self._roster.niches.items()}
@@ -140,7 +138,7 @@ class ArrangementSearch(Search):
         """
         niche = self._roster.niches[batch.name]
         climb, places = niche.climb(batch.climb), shapes.read(niche.places)
-        if len(climb.points) >= FIRST_BATCHES * BATCH:
+        if climb.points:
             return promising(self._space, np.array(climb.points), np.array(climb.ranks), BATCH, rng)
         if places[:, 2].any():
             return rng.random((BATCH, len(self._space)))
@@ -153,40 +151,42 @@ class ArrangementSearch(Search):
 
     def _confirmed(
         self, batches: Sequence[Batch], tried: Sequence[Candidate], workers: Workers, progress: Progress
-    ) -> tuple[list[Candidate], dict[int, Candidate]]:
-        """Every gait with its latest score, and by their ids those whose score is the true one.
-
-        A batch's best takes ever dearer tests while it may enter the gallery. If it drops out, the next does.
-        """
-        roster, factor = self._roster, self._screen_factor
+    ) -> dict[int, Score]:
+        """True scores, by id, of each batch's best try if it may enter the gallery, and then of the next."""
+        roster, scored = self._roster, dict[int, Score]()
         names = {own.id: batches[row // BATCH].name for row, own in enumerate(tried)}
-        runs = dict.fromkeys([(self._brief, factor), (self._full, factor), (self._full, 1)])
-        tests = [partial(self._judged, *run, workers, progress) for run in list(runs)[1:]]
-        scored: dict[int, Candidate] = {}
+        are_true = self._screen_factor == 1 and self._brief is self._full
 
-        def entrants(gaits: Iterable[Candidate]) -> list[Candidate]:
-            return [own for own in gaits if own.rank > roster.bar(names[own.id])]
+        def may_enter(gait: Candidate) -> bool:
+            return gait.rank > roster.bar(names[gait.id])
 
-        def tested(gaits: list[Candidate]) -> list[Candidate]:
-            latest = {own.id: own for own in gaits}
-            for test in tests:
-                gaits = test(entrants(gaits))
-                latest |= {own.id: own for own in gaits}
-            finer = in_finer_model(self, workers, progress, entrants(gaits)) if self.settings.refine else []
-            for own in ({own.id: own for own in [*gaits, *finer]}).values():
-                latest[own.id] = scored[own.id] = own
+        def entrants(gaits: list[Candidate]) -> list[int]:
+            bests = np.reshape([own.rank for own in gaits], (-1, BATCH)).argmax(1)
+            return [row for row in bests + np.arange(0, len(gaits), BATCH) if may_enter(gaits[row])]
+
+        def in_full(gaits: list[Candidate]) -> list[Candidate]:
+            gaits = gaits if are_true else self._judged(self._full, 1, gaits, workers, progress)
+            if self.settings.refine:
+                finer = {
+                    own.id: own
+                    for own in in_finer_model(self, workers, progress, [*filter(may_enter, gaits)])
+                }
+                gaits = [finer.get(own.id, own) for own in gaits]
+            for own in gaits:
+                scored[own.id] = own.score or Score()
                 roster.niches[names[own.id]] = roster.niches[names[own.id]].offered(own)
-            return list(latest.values())
+            return gaits
 
-        return sifted(tried, _best_of_each_batch, tested, _CHANCES), scored
+        sifted(tried, entrants, in_full, _CHANCES)
+        return scored
 
     def _judged(
         self,
         evaluator: Evaluator,
         factor: int,
+        gaits: Sequence[Candidate],
         workers: Workers,
         progress: Progress,
-        gaits: Sequence[Candidate],
     ) -> list[Candidate]:
         scores = evaluator.simulate(self._overrides([own.genome for own in gaits]), factor, workers, progress)
         return [own.model_copy(update={"score": score}) for own, score in zip(gaits, scores, strict=True)]
@@ -202,12 +202,14 @@ def _drafted(scene: Scene, factor: int) -> Scene | None:
     return scene.drafted(factor)
 
 
-def _best_of_each_batch(gaits: list[Candidate]) -> list[int]:
-    ranks = np.reshape([own.rank for own in gaits], (-1, BATCH))
-    return [BATCH * number + int(best) for number, best in enumerate(ranks.argmax(1))]
+def _height(tried: Candidate, score: Score | None) -> float:
+    """What a climb learns. Only its best have a true score, so that would count against them alone.
+
+    The finer model must count all the same, or the climb would keep offering gaits that it bars.
+    """
+    return score.promise if score and score.finer is not None else tried.rank
 
 
-def _unscored(gait: Candidate) -> Candidate:
+def _fault_of(tried: Candidate) -> Score | None:
     """A try gives no fitness, but its fault may say why none can win."""
-    assert gait.score
-    return gait.model_copy(update={"score": Score(fault=gait.score.fault) if gait.score.fault else None})
+    return Score(fault=tried.score.fault) if tried.score and tried.score.fault else None

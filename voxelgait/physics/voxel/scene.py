@@ -17,6 +17,7 @@ from voxelgait.physics.scene import Bounds, Scatter, Scene, Signal
 from voxelgait.physics.voxel import signal_names, varying
 from voxelgait.physics.voxel.brain import Brain
 from voxelgait.physics.voxel.cavities import Cavity, Chamber, chambers_of
+from voxelgait.physics.voxel.drafts import draft_changes
 from voxelgait.physics.voxel.hollows import Hollows, hollows_of
 from voxelgait.physics.voxel.magnets import Law, Magnets, Sites, law_of, sites_of
 from voxelgait.physics.voxel.materials import Material
@@ -36,7 +37,6 @@ from voxelgait.physics.voxel.world import Body, PointProbe, RangeSensor, Region,
 
 Probe = Annotated[PointProbe | RangeSensor, Field(discriminator="type")]
 _MOST_STATIC_STEPS, _STATIC_RAMP_STEPS = 500_000, 8  # the second for each voxel of the body's length
-_DRAFT_CONTACT_LIFE = 8
 
 
 class VoxelScene(Scene):
@@ -394,17 +394,9 @@ class VoxelScene(Scene):
         return scene.replace({"duration": min(_MOST_STATIC_STEPS * step, 1e7)} | ramps)
 
     def drafted(self, factor: float) -> Self | None:
-        """Viscosity shortens the beams' step, though it mostly calms ripples from voxel to voxel.
-
-        Evening out the densities would allow a longer step still, but it changes when a robot topples.
-        """
         if self.solid or self.solver.relax or self.quirks.step_fraction:
             return None
-        thinner = {
-            f"materials.{key}.viscosity": own.viscosity / factor for key, own in self.materials.items()
-        }
-        rough = {"solver.step": factor * self.time_step(), "solver.contact_life": _DRAFT_CONTACT_LIFE}
-        return self.replace(thinner | rough)
+        return self.replace(draft_changes(self.voxels, self.materials, factor * self.time_step()))
 
     def sped_up(self, factor: float) -> Self | None:
         """Shortens the period, every lag and the drag alike. Sound while the gait is slow for the body."""

@@ -1,0 +1,26 @@
+"""A draft of a robot of beams: it moves in much the same way, in fewer and cheaper steps.
+
+The step is limited by ripples from voxel to voxel, which hardly move the robot. They are quickest in the
+lightest voxels and where the viscosity is high, so a draft evens out the one and halves the other. A cube's
+mass then lies nearer its middle, and a robot on the verge of toppling may stay up.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from voxelgait.physics.voxel.materials import Material
+from voxelgait.physics.voxel.voxels import Voxels
+
+_CONTACT_LIFE = 8
+
+
+def draft_changes(voxels: Voxels, materials: Mapping[str, Material], step: float) -> dict[str, float]:
+    """Modules that are alike keep their mass."""
+    in_modules = np.array(voxels.material.keys)[voxels.material.codes[~voxels.module.mask("")]]
+    densities = [materials[key].density for key in in_modules]
+    return (
+        {"solver.step": step, "solver.contact_life": _CONTACT_LIFE}
+        | {f"materials.{key}.viscosity": own.viscosity / 2 for key, own in materials.items()}
+        | {f"materials.{key}.density": sum(densities) / len(densities) for key in np.unique(in_modules)}
+    )

@@ -98,7 +98,7 @@ PRESETS = {
         {
             "method": "arrange",
             "population": 64,
-            "generations": 80,
+            "generations": 88,
             "settle_cycles": 1,
             "cycles": 2,
         },

@@ -30,11 +30,11 @@ def pulled(share, hollow):
 
 
 @pytest.mark.parametrize("hollow", [False, True])
-@pytest.mark.parametrize("step", [1, 0.5])
-def test_two_cubes_part_at_the_parting_force(hollow, step):
-    held = simulate(pulled(0.85, hollow).replace({"solver.step_scale": step}), 1, signals=["joints", "pull"])
+@pytest.mark.parametrize("solver", [{}, {"solver.step_scale": 0.5}, {"solver.contact_life": 10}])
+def test_two_cubes_part_at_the_parting_force(hollow, solver):
+    held = simulate(pulled(0.85, hollow).replace(solver), 1, signals=["joints", "pull"])
     assert held["joints"].min() == 1 and held["pull"][-1] == pytest.approx(0.85 * FORCE, rel=0.05)
-    simulation = pulled(1.15, hollow).replace({"solver.step_scale": step}).simulation()
+    simulation = pulled(1.15, hollow).replace(solver).simulation()
     simulation.advance_to(0.8)
     (event,) = simulation.events()
     assert event.text == "cube1 and cube2 parted." and 0.6 * 0.9 / 1.15 < event.time < 0.7

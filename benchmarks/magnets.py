@@ -16,13 +16,12 @@ from benchmarks.common import cpu_seconds
 from voxelgait.optimize.arrangements import shapes
 from voxelgait.optimize.arrangements.kit import Kit
 from voxelgait.optimize.presets import PRESETS
-from voxelgait.optimize.run import Run
+from voxelgait.optimize.run import Run, make_search
 from voxelgait.optimize.scoring import Scorer
 from voxelgait.optimize.settings import Settings
 from voxelgait.physics.variants import finer_model
 
 SEEDS, CUBES = (0, 1, 2), 6
-LONG_RUN = 8  # cycles, on which an arrangement is scored
 OVERHANG = "0,0,1 1,0,1 2,0,1 2,0,0 3,0,0 3,0,1"  # the arrangement that usually wins
 RESULTS = {"docking": ("joints", "body.loose.x"), "parting": ("joints",), "conveyor": ("body.tray.x",)}
 
@@ -69,9 +68,10 @@ def plain_search(places: shapes.Places) -> None:
     cubes = preset.stage(None, settings)
     robot = cubes.replace(Kit(cubes).changes(places))
     budget = {name: getattr(settings, name) for name in ("population", "settle_cycles", "cycles")}
+    long_run = make_search(cubes, settings).scorer.schedule.cycles
     for seed in SEEDS:
         run = _evolved(robot, seed=seed, leaders=0, generations=50, **budget)
-        best, longer = run.best_scene, run.settings.model_copy(update={"cycles": LONG_RUN})
+        best, longer = run.best_scene, run.settings.model_copy(update={"cycles": long_run})
         figures = [run.best_fitness, travel(best, longer), travel(finer_model(best)[1], longer)]
         print("  {}, {} in the long run, {} if twice as fine".format(*map(run.readable, figures)), flush=True)
 

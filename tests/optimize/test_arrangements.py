@@ -109,6 +109,7 @@ def test_a_draft_weighs_the_same_and_crawls_alike_in_a_third_of_the_steps():
     for run in runs:
         run.advance_to(6)
     assert Mechanics(draft.scene).mass.sum() == pytest.approx(Mechanics(worm).mass.sum())
+    assert draft.scene.time_step() == 3 * worm.time_step()
     assert draft.steps == pytest.approx(true.steps / 3, rel=0.001)
     assert draft.read(["x", "joints"]) == pytest.approx(true.read(["x", "joints"]), rel=0.15)
 
@@ -162,10 +163,10 @@ def test_a_run_ends_with_a_gallery_and_build_sheets_and_resumes_exactly(tmp_path
     )
     assert run.front[0] == run.winner and (run.folder / "gallery.png").stat().st_size > 5000
     assert len(list(run.folder.glob("build-sheet-*.pdf"))) == len(run.front)
-    trace = run.best_scene.simulation().sample([2, 6, 10], ["x", "y", "pieces"])
-    halves = np.linalg.norm(np.diff(np.c_[trace["x"], trace["y"]], axis=0), axis=1) / 2
+    trace = run.best_scene.simulation().sample([2, 4, 6, 10], ["x", "y", "pieces"])
+    halves = np.linalg.norm(np.diff(np.c_[trace["x"], trace["y"]][[0, 2, 3]], axis=0), axis=1) / 2
     assert halves.min() == pytest.approx(run.best_fitness, rel=0.01)
-    assert trace["pieces"].tolist() == [1] * 3
+    assert trace["pieces"].tolist() == [1] * 4
     vg.evolve(out=tmp_path / "halves", generations=1, **QUICK)
     (outdated := tmp_path / "halves" / f"build-sheet-{len(run.front) + 1}.pdf").touch()
     assert vg.evolve(out=tmp_path / "halves", resume=True, generations=3).front == run.front

@@ -69,7 +69,7 @@ def sifted(
     retried: Callable[[list[Candidate]], Iterable[Candidate]],
     most_rounds: int | None = None,
 ) -> list[Candidate]:
-    """After a second test, which is dear and can only lower a rank.
+    """After a second test, which is dear and seldom raises a rank.
 
     So just the rows that selection has `kept` are `retried`, and then those that move up in their place.
     """

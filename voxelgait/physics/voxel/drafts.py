@@ -7,8 +7,6 @@ mass then lies nearer its middle, and a robot on the verge of toppling may stay 
 
 from collections.abc import Mapping
 
-import numpy as np
-
 from voxelgait.physics.voxel.materials import Material
 from voxelgait.physics.voxel.voxels import Voxels
 
@@ -17,10 +15,10 @@ _CONTACT_LIFE = 8
 
 def draft_changes(voxels: Voxels, materials: Mapping[str, Material], step: float) -> dict[str, float]:
     """Modules that are alike keep their mass."""
-    in_modules = np.array(voxels.material.keys)[voxels.material.codes[~voxels.module.mask("")]]
-    densities = [materials[key].density for key in in_modules]
+    in_modules = voxels.material.take(~voxels.module.mask(""))
+    densities = in_modules.map({key: own.density for key, own in materials.items()})
     return (
         {"solver.step": step, "solver.contact_life": _CONTACT_LIFE}
         | {f"materials.{key}.viscosity": own.viscosity / 2 for key, own in materials.items()}
-        | {f"materials.{key}.density": sum(densities) / len(densities) for key in np.unique(in_modules)}
+        | {f"materials.{key}.density": float(densities.mean()) for key in in_modules.keys}
     )

@@ -39,6 +39,11 @@ def test_what_would_topple_or_is_in_pieces_does_not_stand():
     assert not shapes.stands(shapes.read("0,0,0 1,1,0"))
 
 
+def test_only_a_cube_with_air_beneath_it_overhangs():
+    assert shapes.overhanging(shapes.read("0,0,0 0,0,1 0,0,2")) == 0
+    assert shapes.overhanging(shapes.read("0,0,1 1,0,1 1,0,0 1,1,1 0,0,2")) == 2 / 5
+
+
 def test_narrow_arrangements_are_all_those_of_one_upright_plane():
     rng = np.random.default_rng(0)
     grown = {shapes.name_of(shapes.grown(4, 2, rng, narrow=True), shapes.TURNS) for _ in range(400)}
@@ -90,12 +95,20 @@ def test_an_arrangement_contends_with_its_best_gait_and_two_clearly_slower_ones(
     assert [own.fitness for own in niche.contenders()] == [40, 37, 30]
 
 
+def penned(row, room):
+    """Three cubes, with a wall so far from each end."""
+    edge = 3 * row.voxel_size
+    ends = {"back": -room - 0.05, "front": 3 * edge + room + 0.05}
+    walls = {key: {"centre": (x, edge / 2, 0.05), "size": (0.1, 1, 0.1)} for key, x in ends.items()}
+    return row.replace({"world.obstacles": walls})
+
+
 def history_of(run):
     with (run.folder / "history.csv").open() as history:
         return list(csv.DictReader(history))
 
 
-@pytest.mark.parametrize(("screening", "factor"), [(8, 3), (1, 1)])
+@pytest.mark.parametrize(("screening", "factor"), [(8, 2), (1, 1)])
 def test_tries_are_drafts_and_scores_are_of_the_true_robot(tmp_path, screening, factor):
     run = vg.evolve(out=tmp_path / "run", generations=1, screening=screening, **QUICK)
     assert {row["screen_factor"] for row in history_of(run)} == {str(factor)}
@@ -103,23 +116,20 @@ def test_tries_are_drafts_and_scores_are_of_the_true_robot(tmp_path, screening, 
     assert (run.best_scene.solver, run.best_scene.materials) == (run.scene.solver, run.scene.materials)
 
 
-def test_a_draft_weighs_the_same_and_crawls_alike_in_a_third_of_the_steps():
+def test_a_draft_has_the_same_masses_and_crawls_alike_in_half_the_steps():
     worm = vg.load("magnet-worm")
-    runs = true, draft = worm.simulation(), worm.drafted(3).simulation()
+    runs = true, draft = worm.simulation(), worm.drafted(2).simulation()
     for run in runs:
         run.advance_to(6)
-    assert Mechanics(draft.scene).mass.sum() == pytest.approx(Mechanics(worm).mass.sum())
-    assert draft.scene.time_step() == 3 * worm.time_step()
-    assert draft.steps == pytest.approx(true.steps / 3, rel=0.001)
+    assert np.array_equal(Mechanics(draft.scene).mass, Mechanics(worm).mass)
+    assert draft.scene.time_step() == 2 * worm.time_step()
+    assert draft.steps == pytest.approx(true.steps / 2, rel=0.001)
     assert draft.read(["x", "joints"]) == pytest.approx(true.read(["x", "joints"]), rel=0.15)
 
 
 def test_a_longer_step_that_is_unstable_is_not_used(tmp_path):
     row = PRESETS["arrange"].stage(None, PRESETS["arrange"].settings({"cubes": 3}))
-    leaves_no_room = {"viscosity": 1, "density": 750}
-    row = row.replace(
-        {f"materials.{key}.{name}": own for key in row.materials for name, own in leaves_no_room.items()}
-    )
+    row = row.replace({f"materials.{key}.viscosity": 1 for key in row.materials})  # a draft gains no room
     run = vg.evolve(row, tmp_path / "run", generations=1, **QUICK)
     assert run.curve[0].screen_factor == 1 and run.best_fitness > 0
 
@@ -144,6 +154,32 @@ def test_a_young_arrangement_gets_one_batch_at_a_time_and_an_old_one_scouts():
     assert roster.chosen(2, rng) == [(tower, 0), (row, 0)]
     roster.niches[tower] = roster.niches[tower].model_copy(update={"batches": 10})
     assert roster.chosen(4, rng) == [(tower, 0), (tower, 1), (tower, 0), (tower, 2)]
+
+
+def test_of_two_arrangements_that_are_level_the_overhanging_one_goes_on_until_it_stalls():
+    settings = PRESETS["arrange"].settings({"cubes": 4})
+    row = PRESETS["arrange"].stage(None, settings)
+    roster, rng = Roster(row, Kit(row), settings, travels=False), np.random.default_rng(0)
+    best = Candidate(id=0, generation=1, genome={}, score=Score(fitness=1))
+    square, tee = "0,0,0 1,0,0 0,0,1 1,0,1", "0,0,1 1,0,1 1,0,0 2,0,1"
+    roster.niches = {own: Niche(places=own, batches=50, records=(best,)) for own in (square, tee)}
+    roster.niches |= {str(n): Niche(places=square, batches=1) for n in range(20)}  # leaves no room for more
+    assert roster.chosen(1, rng)[0].name == tee
+    for _ in range(80):
+        roster.niches[tee] = roster.niches[tee].knowing(0, np.zeros((BATCH, 1)), np.ones(BATCH))
+    assert roster.chosen(1, rng)[0].name == square
+
+
+def test_a_climb_learns_which_tries_deceived():
+    settings = PRESETS["arrange"].settings({"cubes": 3, "layers": 1, "population": 16})
+    search = ArrangementSearch(penned(PRESETS["arrange"].stage(None, settings), 0.03), settings)
+    with Workers(1) as workers:
+        gaits = search.step(1, workers, Progress()).candidates
+    [niche] = search.state()["niches"].values()
+    best_try = max(gaits, key=lambda own: own.screened)
+    assert best_try.fitness < 0.8 * best_try.screened
+    assert best_try.screened not in niche["climbs"][0]["ranks"]
+    assert all(own.screened in niche["climbs"][0]["ranks"] for own in gaits if not own.score)
 
 
 def test_refine_keeps_from_the_gallery_what_does_not_hold_at_twice_the_resolution(tmp_path, monkeypatch):
@@ -185,17 +221,15 @@ def test_a_robot_that_stops_after_the_scored_cycles_loses_its_score():
 
     best = best_of_a_generation(row)
     assert best.fitness > 0.003
-    edge, run_up = 3 * row.voxel_size, 6 * best.fitness  # three cycles, and room to swell
-    ends = {"back": -run_up - 0.05, "front": 3 * edge + run_up + 0.05}
-    walls = {key: {"centre": (x, edge / 2, 0.05), "size": (0.1, 1, 0.1)} for key, x in ends.items()}
-    pen = row.replace({"world.obstacles": walls})
+    run_up = 6 * best.fitness  # three cycles, and room to swell
+    pen = penned(row, run_up)
     gait = {path: value for path, value in best.genome.items() if path != PLACES}
     with Workers(1) as workers:
-        [free], [penned] = (
+        [free], [caught] = (
             Evaluator(own, settings, Scorer(own, settings)).simulate([gait], 1, workers, Progress())
             for own in (row, pen)
         )
-    assert penned.fitness > 0.99 * free.fitness  # in a try it has not met the wall yet
+    assert caught.fitness > 0.99 * free.fitness  # in a try it has not met the wall yet
     for_eight_cycles = run_up / 8
     assert best_of_a_generation(pen).fitness < 1.1 * for_eight_cycles
 

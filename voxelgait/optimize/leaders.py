@@ -67,17 +67,13 @@ def sifted(
     candidates: Sequence[Candidate],
     kept: Callable[[list[Candidate]], Iterable[int]],
     retried: Callable[[list[Candidate]], Iterable[Candidate]],
-    most_rounds: int | None = None,
 ) -> list[Candidate]:
     """After a second test, which is dear and seldom raises a rank.
 
     So just the rows that selection has `kept` are `retried`, and then those that move up in their place.
     """
     judged, tried = list(candidates), set[int]()
-    for _ in range(most_rounds or len(judged)):
-        rows = [row for row in kept(judged) if row not in tried and judged[row].fitness is not None]
-        if not rows:
-            break
+    while rows := [row for row in kept(judged) if row not in tried and judged[row].fitness is not None]:
         tried.update(rows)
         for row, candidate in zip(rows, retried([judged[row] for row in rows]), strict=True):
             judged[row] = candidate

@@ -98,7 +98,7 @@ PRESETS = {
         {
             "method": "arrange",
             "population": 64,
-            "generations": 88,
+            "generations": 64,
             "settle_cycles": 1,
             "cycles": 2,
         },

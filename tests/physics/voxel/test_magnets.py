@@ -41,6 +41,18 @@ def test_two_cubes_part_at_the_parting_force(hollow, solver):
     assert simulation.read(["joints", "pieces"]) == {"joints": 0, "pieces": 2}
 
 
+@pytest.mark.parametrize(("refined", "lever"), [(False, 0.02), (True, 0.025)])
+def test_a_joint_peels_about_the_centres_of_its_outermost_voxels(refined, lever):
+    def drop_under(torque):
+        hand = Region(low=(3, 0, 0), high=(6, 3, 3), torque=(0, torque, 0), ramp=0.6)
+        regions = {"wall": Region(high=(3, 3, 3), fixed=CLAMPED), "hand": hand}
+        scene = cubes((0, 0, 0), (3, 0, 0), regions=regions, **SPACE)
+        trace = simulate(scene.refined() if refined else scene, 1, signals=["module.cube2.z"])
+        return abs(trace["module.cube2.z"]).max()
+
+    assert drop_under(0.9 * FORCE * lever) < 0.002 and drop_under(1.1 * FORCE * lever) > 0.01
+
+
 def test_they_rejoin_from_inside_the_reach_and_gain_neither_momentum_nor_energy():
     scene = cubes((0, 0, 0), (4, 0, 0), **SPACE).replace({"modules.cube2.mass": 0.3})
     trace = scene.simulation().sample(

@@ -1,7 +1,7 @@
 """The arrangements that a search has met, and which of them get the next tries."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -19,9 +19,12 @@ from voxelgait.physics.voxel.scene import VoxelScene
 from voxelgait.physics.voxel.world import World
 
 GALLERY = 5
-_OPTIMISM = 1.25  # after one batch, an arrangement is taken to have this many times the best score to gain
+# After one batch, an arrangement is taken to have _OPTIMISM times the best score to gain. A cube that
+# overhangs can drop on its magnets and become a leg, so each multiplies that: by _POSES if all did.
+_OPTIMISM, _POSES = 0.65, 17
+_WEARINESS = 1 / 3200  # best scores less to gain, for each gait since the last clear gain
 _YOUTH = 8  # batches, which an arrangement gets one at a time, so that each learns from the last
-_BREADTH = 6  # arrangements, over the fourth root of all batches so far
+_BREADTH = 5  # arrangements, over the fourth root of all batches so far
 _ROW_SHARE = 1 / 16  # of the batches at least, for travel. A poor row would flatter the others.
 _ATTEMPTS = 200
 
@@ -48,13 +51,13 @@ class Roster:
     def chosen(self, count: int, rng: Rng) -> list[Batch]:
         """Ever fewer new arrangements, the row, and those that may yet be the best."""
         known = sorted(self.niches, key=lambda name: -self._standing(name))
-        optimism = _OPTIMISM * next((abs(best.rank) for best in self.gallery()), 0.0)
+        best = next((abs(own.rank) for own in self.gallery()), 0.0)
         chosen = list[Batch]()
 
         def hope(name: str) -> tuple[bool, float, int]:
-            batches = self.niches[name].batches
-            may_go = batches > _YOUTH or all(batch.name != name for batch in chosen)
-            return may_go, self._standing(name) + optimism / math.sqrt(batches), -batches
+            niche = self.niches[name]
+            may_go = niche.batches > _YOUTH or all(batch.name != name for batch in chosen)
+            return may_go, self._standing(name) + best * _to_gain(niche), -niche.batches
 
         for _ in range(count):
             batches = [niche.batches for niche in self.niches.values()]
@@ -77,21 +80,8 @@ class Roster:
         return max(niche.rank, min(max(niche.climb(0).ranks, default=BARRED), self._lowest_shown()))
 
     def _founded(self, known: Sequence[str], rng: Rng) -> str:
-        """A new arrangement, if one is found. The first is the row.
-
-        What is one cube wide goes straight, so for travel such are tried first. The others are a good one
-        with a cube moved, or are grown at random.
-        """
-        count, layers = len(self._kit.keys), self._settings.layers
-        narrow = _ATTEMPTS // 2 if self._travels and rng.random() < 0.9 else 0
-        for attempt in range(_ATTEMPTS):
-            if not self.niches and not attempt:
-                places = shapes.row(count)
-            elif attempt < narrow or not known or rng.random() < 0.3:
-                places = shapes.grown(count, layers, rng, narrow=attempt < narrow)
-            else:
-                parent = self.niches[known[min(rng.geometric(0.3), len(known)) - 1]]
-                places = shapes.with_one_moved(shapes.read(parent.places), layers, rng)
+        """A new arrangement, if one is found."""
+        for places in self._proposals(known, rng):
             name = shapes.name_of(places, self._symmetries)
             if name not in self.niches and shapes.stands(places) and self._kit.changes(places):
                 self.niches[name] = Niche(places=shapes.written(places))
@@ -99,6 +89,29 @@ class Roster:
         if not self.niches:
             raise SceneError(f"The other bodies of '{self._name}' leave no room to arrange its cubes.")
         return ""
+
+    def _proposals(self, known: Sequence[str], rng: Rng) -> Iterator[shapes.Places]:
+        """The row is first. What is one cube wide goes straight, so for travel such come next.
+
+        The others are a good one with a cube moved, or are grown at random.
+        """
+        count, layers = len(self._kit.keys), self._settings.layers
+        if not self.niches:
+            yield shapes.row(count)
+        if self._travels and rng.random() < 0.9:
+            narrow = [shapes.grown(count, layers, rng, narrow=True) for _ in range(_ATTEMPTS)]
+            yield from sorted(narrow, key=shapes.overhanging, reverse=True) if rng.random() < 0.5 else narrow
+        for _ in range(_ATTEMPTS):
+            if not known or rng.random() < 0.3:
+                yield shapes.grown(count, layers, rng)
+            else:
+                parent = self.niches[known[min(rng.geometric(0.3), len(known)) - 1]]
+                yield shapes.with_one_moved(shapes.read(parent.places), layers, rng)
+
+
+def _to_gain(niche: Niche) -> float:
+    optimism = _OPTIMISM * _POSES ** shapes.overhanging(shapes.read(niche.places))
+    return optimism / math.sqrt(niche.batches) - _WEARINESS * niche.climb(0).since_gain
 
 
 def _climb_of(earlier: int) -> int:

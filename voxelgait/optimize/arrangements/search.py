@@ -5,7 +5,8 @@ faster. It is a draft instead, and only a gait that may enter the gallery is run
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ from voxelgait.optimize.arrangements.roster import Batch, Roster
 from voxelgait.optimize.arrangements.surrogate import promising
 from voxelgait.optimize.gaits.evaluation import Evaluator, Genome
 from voxelgait.optimize.gaits.screening import CHECK_SIZE, Screening
-from voxelgait.optimize.leaders import in_finer_model, sifted
+from voxelgait.optimize.leaders import best_distinct, in_finer_model
 from voxelgait.optimize.objectives import Function
 from voxelgait.optimize.records import Candidate
 from voxelgait.optimize.scoring import BARRED, Score, Scorer
@@ -34,9 +35,9 @@ from voxelgait.physics.voxel.scene import VoxelScene
 
 PLACES = "places"
 BATCH = 16  # gaits of one arrangement, which share the lanes
-_CHANCES = 3  # the most gaits of a batch that go on from their try
+_CHANCES = 4  # the most gaits of a batch that go on from their try
 _LONGER = 4  # times a try's cycles, for travel. A top-heavy robot can lurch for a while, and then lie still.
-_MOST_SCREENING = 3  # a step that is longer still is unstable
+_MOST_SCREENING = 2  # a step that is longer still is unstable
 _SLOPE = 0.15  # of a random wave's phase, in cycles for each cube
 _SPREAD = 0.13  # of a random wave's other values about the scene's, in parameter ranges
 
@@ -113,10 +114,11 @@ class ArrangementSearch(Search):
             own.model_copy(update={"screened": own.fitness, "screen_factor": factor})
             for own in self._judged(self._brief, factor, bred, workers, progress)
         ]
-        scored = self._confirmed(batches, tried, workers, progress)
-        ranks = np.reshape([_height(own, scored.get(own.id)) for own in tried], (-1, BATCH))
-        for (name, climb), *found in zip(batches, points, ranks, strict=True):
-            niches[name] = niches[name].knowing(climb, *found)
+        by_batch = [tried[row : row + BATCH] for row in range(0, len(tried), BATCH)]
+        scored = self._confirmed(batches, by_batch, workers, progress)
+        for (name, climb), own_points, gaits in zip(batches, points, by_batch, strict=True):
+            heights = [_height(own, scored.get(own.id), self._roster.bar(name)) for own in gaits]
+            niches[name] = niches[name].knowing(climb, own_points, np.array(heights))
         candidates = [own.model_copy(update={"score": scored.get(own.id) or _fault_of(own)}) for own in tried]
         return Generation(candidates, tried, factor)
 
@@ -150,34 +152,25 @@ class ArrangementSearch(Search):
         return self._space.fold(points)
 
     def _confirmed(
-        self, batches: Sequence[Batch], tried: Sequence[Candidate], workers: Workers, progress: Progress
+        self, batches: Sequence[Batch], tried: Sequence[list[Candidate]], workers: Workers, progress: Progress
     ) -> dict[int, Score]:
-        """True scores, by id, of each batch's best try if it may enter the gallery, and then of the next."""
+        """True scores, by id, of the tries that may enter the gallery. The best go first, to lift the bar."""
         roster, scored = self._roster, dict[int, Score]()
-        names = {own.id: batches[row // BATCH].name for row, own in enumerate(tried)}
-        are_true = self._screen_factor == 1 and self._brief is self._full
+        names = {own.id: batch.name for batch, gaits in zip(batches, tried, strict=True) for own in gaits}
 
-        def may_enter(gait: Candidate) -> bool:
-            return gait.rank > roster.bar(names[gait.id])
+        def entrants(gaits: Iterable[Candidate | None]) -> list[Candidate]:
+            return [own for own in gaits if own and own.rank > roster.bar(names[own.id])]
 
-        def entrants(gaits: list[Candidate]) -> list[int]:
-            bests = np.reshape([own.rank for own in gaits], (-1, BATCH)).argmax(1)
-            return [row for row in bests + np.arange(0, len(gaits), BATCH) if may_enter(gaits[row])]
-
-        def in_full(gaits: list[Candidate]) -> list[Candidate]:
-            gaits = gaits if are_true else self._judged(self._full, 1, gaits, workers, progress)
-            if self.settings.refine:
-                finer = {
-                    own.id: own
-                    for own in in_finer_model(self, workers, progress, [*filter(may_enter, gaits)])
-                }
-                gaits = [finer.get(own.id, own) for own in gaits]
-            for own in gaits:
+        for nth_bests in zip_longest(*(best_distinct(gaits, _CHANCES) for gaits in tried)):
+            gaits = entrants(nth_bests)
+            if not gaits:
+                break
+            if self._screen_factor > 1 or self._brief is not self._full:
+                gaits = self._judged(self._full, 1, gaits, workers, progress)
+            finer = in_finer_model(self, workers, progress, entrants(gaits)) if self.settings.refine else []
+            for own in {own.id: own for own in (*gaits, *finer)}.values():
                 scored[own.id] = own.score or Score()
                 roster.niches[names[own.id]] = roster.niches[names[own.id]].offered(own)
-            return gaits
-
-        sifted(tried, entrants, in_full, _CHANCES)
         return scored
 
     def _judged(
@@ -202,12 +195,14 @@ def _drafted(scene: Scene, factor: int) -> Scene | None:
     return scene.drafted(factor)
 
 
-def _height(tried: Candidate, score: Score | None) -> float:
-    """What a climb learns. Only its best have a true score, so that would count against them alone.
+def _height(tried: Candidate, score: Score | None, bar: float) -> float:
+    """What a climb learns. It must learn of a try that deceived, or it would settle among such gaits.
 
-    The finer model must count all the same, or the climb would keep offering gaits that it bars.
+    But only its best have a true score, and the rest may be as fragile. So a shortfall counts by half.
     """
-    return score.promise if score and score.finer is not None else tried.rank
+    if score is None:
+        return tried.rank
+    return min(tried.rank, (score.promise + max(score.promise, bar)) / 2)
 
 
 def _fault_of(tried: Candidate) -> Score | None:

@@ -56,6 +56,12 @@ def stands(places: Places) -> bool:
     return bool(is_balanced and not Voxels(places).pieces.any())
 
 
+def overhanging(places: Places) -> float:
+    """The part of the cubes that have air beneath them."""
+    is_carried = (places[:, None] - (0, 0, 1) == places).all(2).any(1)
+    return float(np.mean(~is_carried & (places[:, 2] > 0)))
+
+
 def _free_sites(places: Places, layers: int) -> Array:
     """A site comes once for each face that leads to it."""
     sites = (places[:, None] + DIRECTIONS).reshape(-1, 3)

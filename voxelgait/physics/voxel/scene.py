@@ -396,7 +396,7 @@ class VoxelScene(Scene):
     def drafted(self, factor: float) -> Self | None:
         if self.solid or self.solver.relax or self.quirks.step_fraction:
             return None
-        return self.replace(draft_changes(self.voxels, self.materials, factor * self.time_step()))
+        return self.replace(draft_changes(self.materials, self.time_step(), factor))
 
     def sped_up(self, factor: float) -> Self | None:
         """Shortens the period, every lag and the drag alike. Sound while the gait is slow for the body."""

@@ -73,19 +73,12 @@ def test_shifted_gaits_cross_as_if_they_were_in_step():
     assert np.abs(space.offset(parents, children)).max() < 0.2
 
 
-def test_a_scout_that_stalls_starts_again_and_the_main_climb_keeps_its_gaits():
-    def after(niche, rank):
-        return niche.knowing(1, np.zeros((BATCH, 2)), np.full(BATCH, rank))
-
-    niche = Niche(places="0,0,0 1,0,0").knowing(0, np.ones((BATCH, 2)), np.full(BATCH, 9.0))
-    for batches, rank in enumerate([-1, 1, 1.03, 0.5, 1.06, 1.07, 1], 1):  # small gains add up
-        niche = after(niche, rank)
-        assert len(niche.climb(1).points) == batches * BATCH
-    niche = after(niche, 1.08)
-    assert (niche.climb(1).points, len(niche.climb(0).points)) == ((), 9 * BATCH)
-    for batches, rank in enumerate([0.1, 0.2, 0.3, 0.4], 1):  # the next need not beat it at once
-        niche = after(niche, rank)
-        assert len(niche.climb(1).points) == batches * BATCH
+def test_an_arrangement_remembers_its_best_tries_with_their_heights():
+    niche = Niche(places="0,0,0 1,0,0")
+    for heights in np.random.default_rng(0).permutation(480).reshape(-1, BATCH):
+        niche = niche.knowing(heights[:, None] / 480, heights)
+    assert niche.heights == tuple(range(479, 79, -1))
+    assert niche.points == tuple((own / 480,) for own in niche.heights)
 
 
 def test_an_arrangement_contends_with_its_best_gait_and_two_clearly_slower_ones():
@@ -144,33 +137,32 @@ def test_a_run_in_which_every_try_fails_says_why(tmp_path):
     assert not run.front and "It pulls on a joint" in run.warning
 
 
-def test_a_young_arrangement_gets_one_batch_at_a_time_and_an_old_one_scouts():
+def test_a_young_arrangement_gets_one_batch_at_a_time_and_an_old_one_several():
     settings = PRESETS["arrange"].settings({"cubes": 2})
     pair = PRESETS["arrange"].stage(None, settings)
     roster, rng = Roster(pair, Kit(pair), settings, travels=True), np.random.default_rng(0)
-    row, tower = (batch.name for batch in roster.chosen(2, rng))
+    row, tower = roster.chosen(2, rng)
     best = Candidate(id=0, generation=1, genome={}, score=Score(fitness=1))
     roster.niches[tower] = roster.niches[tower].offered(best)
-    assert roster.chosen(2, rng) == [(tower, 0), (row, 0)]
+    assert roster.chosen(2, rng) == [tower, row]
     roster.niches[tower] = roster.niches[tower].model_copy(update={"batches": 10})
-    assert roster.chosen(4, rng) == [(tower, 0), (tower, 1), (tower, 0), (tower, 2)]
+    assert roster.chosen(4, rng) == [tower] * 4
 
 
-def test_of_two_arrangements_that_are_level_the_overhanging_one_goes_on_until_it_stalls():
+@pytest.mark.parametrize(("travels", "tee_goes"), [(True, True), (False, False)])
+def test_more_is_expected_of_a_traveller_that_overhangs(travels, tee_goes):
     settings = PRESETS["arrange"].settings({"cubes": 4})
     row = PRESETS["arrange"].stage(None, settings)
-    roster, rng = Roster(row, Kit(row), settings, travels=False), np.random.default_rng(0)
-    best = Candidate(id=0, generation=1, genome={}, score=Score(fitness=1))
+    roster = Roster(row, Kit(row), settings, travels)
     square, tee = "0,0,0 1,0,0 0,0,1 1,0,1", "0,0,1 1,0,1 1,0,0 2,0,1"
-    roster.niches = {own: Niche(places=own, batches=50, records=(best,)) for own in (square, tee)}
+    for places, fitness in ((square, 1), (tee, 0.8)):
+        best = Candidate(id=0, generation=1, genome={}, score=Score(fitness=fitness))
+        roster.niches[places] = Niche(places=places, batches=50, records=(best,))
     roster.niches |= {str(n): Niche(places=square, batches=1) for n in range(20)}  # leaves no room for more
-    assert roster.chosen(1, rng)[0].name == tee
-    for _ in range(80):
-        roster.niches[tee] = roster.niches[tee].knowing(0, np.zeros((BATCH, 1)), np.ones(BATCH))
-    assert roster.chosen(1, rng)[0].name == square
+    assert roster.chosen(1, np.random.default_rng(0)) == [tee if tee_goes else square]
 
 
-def test_a_climb_learns_which_tries_deceived():
+def test_the_surrogate_learns_which_tries_deceived():
     settings = PRESETS["arrange"].settings({"cubes": 3, "layers": 1, "population": 16})
     search = ArrangementSearch(penned(PRESETS["arrange"].stage(None, settings), 0.03), settings)
     with Workers(1) as workers:
@@ -178,8 +170,8 @@ def test_a_climb_learns_which_tries_deceived():
     [niche] = search.state()["niches"].values()
     best_try = max(gaits, key=lambda own: own.screened)
     assert best_try.fitness < 0.8 * best_try.screened
-    assert best_try.screened not in niche["climbs"][0]["ranks"]
-    assert all(own.screened in niche["climbs"][0]["ranks"] for own in gaits if not own.score)
+    assert best_try.screened not in niche["heights"]
+    assert all(own.screened in niche["heights"] for own in gaits if not own.score)
 
 
 def test_refine_keeps_from_the_gallery_what_does_not_hold_at_twice_the_resolution(tmp_path, monkeypatch):

@@ -98,7 +98,7 @@ PRESETS = {
         {
             "method": "arrange",
             "population": 64,
-            "generations": 64,
+            "generations": 66,
             "settle_cycles": 1,
             "cycles": 2,
         },

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -19,19 +18,14 @@ from voxelgait.physics.voxel.scene import VoxelScene
 from voxelgait.physics.voxel.world import World
 
 GALLERY = 5
-# After one batch, an arrangement is taken to have _OPTIMISM times the best score to gain. A cube that
-# overhangs can drop on its magnets and become a leg, so each multiplies that: by _POSES if all did.
-_OPTIMISM, _POSES = 0.65, 17
-_WEARINESS = 1 / 3200  # best scores less to gain, for each gait since the last clear gain
+_OPTIMISM = 1.25  # after one batch, an arrangement is taken to have this many times the best score to gain
+# A traveller's overhanging cubes can drop on their magnets and become legs. It then starts slowly and ends
+# fast, so one whose cubes all overhung would have this many times as much to gain. It was tuned on six cubes.
+_FOR_OVERHANG = 30
 _YOUTH = 8  # batches, which an arrangement gets one at a time, so that each learns from the last
 _BREADTH = 5  # arrangements, over the fourth root of all batches so far
 _ROW_SHARE = 1 / 16  # of the batches at least, for travel. A poor row would flatter the others.
 _ATTEMPTS = 200
-
-
-class Batch(NamedTuple):
-    name: str  # of its arrangement
-    climb: int
 
 
 class Roster:
@@ -48,16 +42,17 @@ class Roster:
         """The rank that a gait of this arrangement must beat to enter the gallery."""
         return max(self.niches[name].rank, self._lowest_shown())
 
-    def chosen(self, count: int, rng: Rng) -> list[Batch]:
-        """Ever fewer new arrangements, the row, and those that may yet be the best."""
+    def chosen(self, count: int, rng: Rng) -> list[str]:
+        """One for each batch: ever fewer new arrangements, the row, and those that may yet be the best."""
         known = sorted(self.niches, key=lambda name: -self._standing(name))
-        best = next((abs(own.rank) for own in self.gallery()), 0.0)
-        chosen = list[Batch]()
+        best, chosen = next((abs(own.rank) for own in self.gallery()), 0.0), list[str]()
+        optimism = self._optimism()
 
         def hope(name: str) -> tuple[bool, float, int]:
-            niche = self.niches[name]
-            may_go = niche.batches > _YOUTH or all(batch.name != name for batch in chosen)
-            return may_go, self._standing(name) + best * _to_gain(niche), -niche.batches
+            batches = self.niches[name].batches
+            may_go = batches > _YOUTH or name not in chosen
+            to_gain = best * optimism.get(name, _OPTIMISM) / math.sqrt(batches)
+            return may_go, self._standing(name) + to_gain, -batches
 
         for _ in range(count):
             batches = [niche.batches for niche in self.niches.values()]
@@ -68,8 +63,15 @@ class Roster:
                 name = (has_room and self._founded(known, rng)) or max(self.niches, key=hope)
             niche = self.niches[name]
             self.niches[name] = niche.model_copy(update={"batches": niche.batches + 1})
-            chosen.append(Batch(name, _climb_of(sum(batch.name == name for batch in chosen))))
+            chosen.append(name)
         return chosen
+
+    def _optimism(self) -> dict[str, float]:
+        """Of travellers, by how much more they overhang than the others."""
+        if not (self._travels and self.niches):
+            return {}
+        shares = np.array([shapes.overhanging(shapes.read(own.places)) for own in self.niches.values()])
+        return dict(zip(self.niches, _OPTIMISM * _FOR_OVERHANG ** (shares - shares.mean()), strict=True))
 
     def _lowest_shown(self) -> float:
         return max((best.rank for best in self.gallery()[GALLERY - 1 :]), default=BARRED)
@@ -77,7 +79,7 @@ class Roster:
     def _standing(self, name: str) -> float:
         """Below the gallery nothing is scored in full, so there the best try counts."""
         niche = self.niches[name]
-        return max(niche.rank, min(max(niche.climb(0).ranks, default=BARRED), self._lowest_shown()))
+        return max(niche.rank, min(max(niche.heights, default=BARRED), self._lowest_shown()))
 
     def _founded(self, known: Sequence[str], rng: Rng) -> str:
         """A new arrangement, if one is found."""
@@ -107,16 +109,6 @@ class Roster:
             else:
                 parent = self.niches[known[min(rng.geometric(0.3), len(known)) - 1]]
                 yield shapes.with_one_moved(shapes.read(parent.places), layers, rng)
-
-
-def _to_gain(niche: Niche) -> float:
-    optimism = _OPTIMISM * _POSES ** shapes.overhanging(shapes.read(niche.places))
-    return optimism / math.sqrt(niche.batches) - _WEARINESS * niche.climb(0).since_gain
-
-
-def _climb_of(earlier: int) -> int:
-    """Batches side by side learn nothing from each other, so every second one goes to a scout."""
-    return (earlier + 1) // 2 if earlier % 2 else 0
 
 
 def _symmetries(scene: VoxelScene, settings: Settings) -> list[Array]:

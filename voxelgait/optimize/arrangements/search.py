@@ -16,7 +16,7 @@ from voxelgait.jobs import Progress
 from voxelgait.optimize.arrangements import shapes
 from voxelgait.optimize.arrangements.kit import Kit
 from voxelgait.optimize.arrangements.niche import Niche
-from voxelgait.optimize.arrangements.roster import Batch, Roster
+from voxelgait.optimize.arrangements.roster import Roster
 from voxelgait.optimize.arrangements.surrogate import promising
 from voxelgait.optimize.gaits.evaluation import Evaluator, Genome
 from voxelgait.optimize.gaits.screening import CHECK_SIZE, Screening
@@ -99,11 +99,11 @@ class ArrangementSearch(Search):
     def step(self, generation: int, workers: Workers, progress: Progress) -> Generation:
         rng, factor = np.random.default_rng([self.settings.seed, generation]), self._screen_factor
         niches = self._roster.niches
-        batches = self._roster.chosen(math.ceil(self.settings.population / BATCH), rng)
-        points = np.array([self._gaits(batch, rng) for batch in batches]).round(4)
+        names = self._roster.chosen(math.ceil(self.settings.population / BATCH), rng)
+        points = np.array([self._gaits(niches[name], rng) for name in names]).round(4)
         genomes = [
-            {PLACES: niches[batch.name].places} | self._space.values(point)
-            for batch, own in zip(batches, points, strict=True)
+            {PLACES: niches[name].places} | self._space.values(point)
+            for name, own in zip(names, points, strict=True)
             for point in own
         ]
         first = (generation - 1) * len(genomes)
@@ -114,11 +114,11 @@ class ArrangementSearch(Search):
             own.model_copy(update={"screened": own.fitness, "screen_factor": factor})
             for own in self._judged(self._brief, factor, bred, workers, progress)
         ]
-        by_batch = [tried[row : row + BATCH] for row in range(0, len(tried), BATCH)]
-        scored = self._confirmed(batches, by_batch, workers, progress)
-        for (name, climb), own_points, gaits in zip(batches, points, by_batch, strict=True):
+        batches = [(name, tried[row * BATCH : (row + 1) * BATCH]) for row, name in enumerate(names)]
+        scored = self._confirmed(batches, workers, progress)
+        for (name, gaits), own_points in zip(batches, points, strict=True):
             heights = [_height(own, scored.get(own.id), self._roster.bar(name)) for own in gaits]
-            niches[name] = niches[name].knowing(climb, own_points, np.array(heights))
+            niches[name] = niches[name].knowing(own_points, heights)
         candidates = [own.model_copy(update={"score": scored.get(own.id) or _fault_of(own)}) for own in tried]
         return Generation(candidates, tried, factor)
 
@@ -133,15 +133,14 @@ class ArrangementSearch(Search):
     def _express(self, genome: Genome) -> Scene:
         return self.scene.replace(self._overrides([genome])[0])
 
-    def _gaits(self, batch: Batch, rng: np.random.Generator) -> Array:
-        """Children of the best of its climb, or random gaits to start one.
+    def _gaits(self, niche: Niche, rng: np.random.Generator) -> Array:
+        """Children of its best tries, or random gaits to start with.
 
         A flat robot crawls by waves, so it starts with plane ones. A stacked one may tip from foot to foot.
         """
-        niche = self._roster.niches[batch.name]
-        climb, places = niche.climb(batch.climb), shapes.read(niche.places)
-        if climb.points:
-            return promising(self._space, np.array(climb.points), np.array(climb.ranks), BATCH, rng)
+        if niche.points:
+            return promising(self._space, np.array(niche.points), np.array(niche.heights), BATCH, rng)
+        places = shapes.read(niche.places)
         if places[:, 2].any():
             return rng.random((BATCH, len(self._space)))
         points = rng.normal(self._space.point(self.scene), _SPREAD, (BATCH, len(self._space)))
@@ -152,16 +151,16 @@ class ArrangementSearch(Search):
         return self._space.fold(points)
 
     def _confirmed(
-        self, batches: Sequence[Batch], tried: Sequence[list[Candidate]], workers: Workers, progress: Progress
+        self, batches: Sequence[tuple[str, list[Candidate]]], workers: Workers, progress: Progress
     ) -> dict[int, Score]:
         """True scores, by id, of the tries that may enter the gallery. The best go first, to lift the bar."""
         roster, scored = self._roster, dict[int, Score]()
-        names = {own.id: batch.name for batch, gaits in zip(batches, tried, strict=True) for own in gaits}
+        names = {own.id: name for name, gaits in batches for own in gaits}
 
         def entrants(gaits: Iterable[Candidate | None]) -> list[Candidate]:
             return [own for own in gaits if own and own.rank > roster.bar(names[own.id])]
 
-        for nth_bests in zip_longest(*(best_distinct(gaits, _CHANCES) for gaits in tried)):
+        for nth_bests in zip_longest(*(best_distinct(gaits, _CHANCES) for _, gaits in batches)):
             gaits = entrants(nth_bests)
             if not gaits:
                 break
@@ -196,9 +195,9 @@ def _drafted(scene: Scene, factor: int) -> Scene | None:
 
 
 def _height(tried: Candidate, score: Score | None, bar: float) -> float:
-    """What a climb learns. It must learn of a try that deceived, or it would settle among such gaits.
+    """What the surrogate learns. It must learn of a try that deceived, or it would settle among such gaits.
 
-    But only its best have a true score, and the rest may be as fragile. So a shortfall counts by half.
+    But only the best have a true score, and the rest may be as fragile. So a shortfall counts by half.
     """
     if score is None:
         return tried.rank

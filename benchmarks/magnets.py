@@ -1,6 +1,6 @@
 """The magnet examples: what they cost, how they bear small changes, and what is best built from six cubes.
 
-python -m benchmarks.magnets cost examples arrange row overhang
+python -m benchmarks.magnets cost examples arrange row tee
 """
 
 import sys
@@ -22,7 +22,7 @@ from voxelgait.optimize.settings import Settings
 from voxelgait.physics.variants import finer_model
 
 SEEDS, CUBES = (0, 1, 2), 6
-OVERHANG = "0,0,1 1,0,1 2,0,1 2,0,0 3,0,0 3,0,1"  # the arrangement that usually wins
+TEE = "0,0,1 1,0,1 2,0,0 2,0,1 3,0,1 4,0,1"  # the arrangement that is usually fastest
 RESULTS = {"docking": ("joints", "body.loose.x"), "parting": ("joints",), "conveyor": ("body.tray.x",)}
 
 
@@ -93,6 +93,6 @@ def travel(scene: vg.Scene, settings: Settings) -> float:
 if __name__ == "__main__":
     benchmarks = {"cost": cost, "examples": examples, "arrange": arrange}
     benchmarks["row"] = partial(plain_search, shapes.row(CUBES))
-    benchmarks["overhang"] = partial(plain_search, shapes.read(OVERHANG))
+    benchmarks["tee"] = partial(plain_search, shapes.read(TEE))
     for word in sys.argv[1:]:
         benchmarks[word]()
